@@ -104,14 +104,21 @@ func (s seeker) measureBox(f *formula, side sides) (dist, limit *term) {
 		return s.span(f, side, f.splat(floor), best)
 	}
 	for axis := range s.Dims {
-		from, to := f.splatAt(s.state("From"), axis), f.splatAt(s.state("To"), axis)
-		if s.search() <= abi.EachPoint {
-			to = from
-		}
-		gap := f.max(f.sub(side(0, axis), to), f.sub(from, side(1, axis)), nil)
+		p := f.splatAt(s.state("From"), axis)
+		gap := f.max(f.sub(side(0, axis), p), f.sub(p, side(1, axis)), nil)
 		dist = f.add(dist, f.mul(gap, gap))
 	}
 	return dist, best
+}
+
+// missesBox marks the boxes that do not overlap the walker's.
+func (s seeker) missesBox(f *formula, side sides) *term {
+	var apart []*term
+	for axis := range s.Dims {
+		from, to := f.splatAt(s.state("From"), axis), f.splatAt(s.state("To"), axis)
+		apart = append(apart, f.or(f.less(to, side(0, axis)), f.less(side(1, axis), from)))
+	}
+	return f.or(apart...)
 }
 
 // ownBox returns the sides of the faces' own boxes.
@@ -134,11 +141,16 @@ func (t *faceTest) ownBox() sides {
 	}
 }
 
-// passOwnBox leaves unless the box of some face passes, and otherwise marks those and returns their distances.
+// passOwnBox leaves unless the box of some face passes, and otherwise marks those and returns their distances, if they have any.
 func (t *faceTest) passOwnBox() (pass, dist *term) {
 	t.comment("The box of each face must pass, and no face counts as nearer than its box.")
-	dist, limit := t.seeker.measureBox(t.formula, t.ownBox())
-	pass = t.atMost(dist, limit)
+	if t.k.search().IsBox() {
+		pass = t.equal(t.seeker.missesBox(t.formula, t.ownBox()), nil)
+	} else {
+		var limit *term
+		dist, limit = t.seeker.measureBox(t.formula, t.ownBox())
+		pass = t.atMost(dist, limit)
+	}
 	t.leaveUnless(pass, t.miss)
 	return pass, dist
 }

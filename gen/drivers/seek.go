@@ -129,7 +129,12 @@ func (s seeker) passBoxes(node vm.Reg) (fail, keys vm.Row) {
 	}
 	var masks, dists []*term
 	for offset := 0; offset < lanes*s.FloatSize; offset += s.VecSize() {
-		dist, limit := s.measureBox(f, func(i, axis int) *term { return f.load(side(i, axis).Plus(offset)) })
+		load := func(i, axis int) *term { return f.load(side(i, axis).Plus(offset)) }
+		if s.search().IsBox() {
+			masks = append(masks, s.missesBox(f, load))
+			continue
+		}
+		dist, limit := s.measureBox(f, load)
 		masks, dists = append(masks, f.less(limit, dist)), append(dists, dist)
 	}
 	if !s.search().First() {

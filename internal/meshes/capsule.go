@@ -18,10 +18,11 @@ func validCapsule[T broadside.Float, V broadside.Vec[T]](c *broadside.Capsule[T,
 // startOverlaps sets a walker up for a valid capsule that stands still.
 func (m *Mesh[T, V]) startOverlaps(w *abi.Walker[T, V], c *broadside.Capsule[T, V], mask uint32) {
 	m.begin(w, mask, -1)
-	z := len(c.A) - 1
-	w.From[0], w.From[1], w.From[z] = min(c.A[0], c.B[0]), min(c.A[1], c.B[1]), min(c.A[z], c.B[z])
-	w.To[0], w.To[1], w.To[z] = -min(-c.A[0], -c.B[0]), -min(-c.A[1], -c.B[1]), -min(-c.A[z], -c.B[z])
-	w.Best = query.Min(c.Radius*c.Radius*(1+8*abi.Epsilon[T]()), query.Largest[T]())
+	w.Best = 0
+	for k := range len(c.A) {
+		// Rounding keeps order, so these sides lose no box that the true ones reach.
+		w.From[k], w.To[k] = min(c.A[k], c.B[k])-c.Radius, c.Radius-min(-c.A[k], -c.B[k])
+	}
 }
 
 // AppendOverlaps appends the faces that a capsule touches, deepest first.
@@ -30,8 +31,10 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 		return dst
 	}
 	var w abi.Walker[T, V]
+	if m.startOverlaps(&w, c, mask); !m.approach(abi.EachBox, &w) {
+		return dst
+	}
 	var shape abi.Capsule[T, V]
-	m.startOverlaps(&w, c, mask)
 	search := overlapShape(&shape, c)
 	before := len(dst)
 	for m.advance(search, &w, &shape) {
@@ -154,16 +157,17 @@ func (m *Mesh[T, V]) startCast(w *abi.Walker[T, V], c *broadside.Capsule[T, V], 
 		w.Next = abi.Done
 	}
 	w.Best = limit
-	dims, slack := uint8(len(c.A)), abi.SlabSlack*abi.Epsilon[T]()
+	dims, epsilon, largest := uint8(len(c.A)), abi.Epsilon[T](), query.Largest[T]()
 	for k := range len(c.A) {
-		// Which way the capsule moves cannot be predicted, so there is no branch on it. Mirrored by the sign, it moves forward.
-		back := uint8(math.Float64bits(float64((*delta)[k])) >> 63)
-		sign := T(1 - 2*int(back))
-		a, b := T(sign*c.A[k]), T(sign*c.B[k])
-		pad := c.Radius + T((geom.Abs(a)+geom.Abs(b)+c.Radius)*(2*abi.Epsilon[T]()))
-		w.From[k], w.To[k] = sign*query.Min(pad-min(-a, -b), query.Largest[T]()), sign*query.Max(min(a, b)-pad, -query.Largest[T]())
+		a, b, move := c.A[k], c.B[k], (*delta)[k]
+		low, high := min(a, b), -min(-a, -b)
+		pad := c.Radius + T((geom.Abs(a)+geom.Abs(b)+c.Radius)*(2*epsilon))
+		sides := [2]T{query.Min(high+pad, largest), query.Max(low-pad, -largest)}
+		// Which way the capsule moves cannot be predicted, so there is no branch on it.
+		back := uint8(math.Float64bits(float64(move)) >> 63)
+		w.From[k], w.To[k] = sides[back], sides[back^1]
 		w.Near[k], w.Far[k] = query.RowStep*(uint8(k)+back*dims), query.RowStep*(uint8(k)+(back^1)*dims)
-		inverse := 1 / (*delta)[k]
-		w.InvNear[k], w.InvFar[k] = inverse*(1-slack), inverse*(1+slack)
+		inverse := 1 / move
+		w.InvNear[k], w.InvFar[k] = inverse*(1-abi.SlabSlack*epsilon), inverse*(1+abi.SlabSlack*epsilon)
 	}
 }

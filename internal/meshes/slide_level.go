@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
-	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -85,8 +84,8 @@ func (s *scratch[T, V]) moreNear() []nearFace {
 func (s *scratch[T, V]) listNear(m *Mesh[T, V], c *broadside.Capsule[T, V], mask uint32) {
 	w := &s.walker
 	m.startOverlaps(w, c, mask)
-	overlapShape(&s.shape, c)
-	for m.advance(abi.EachOverlap, w, &s.shape) {
+	search := overlapShape(&s.shape, c)
+	for m.advance(search, w, &s.shape) {
 		for faces := &m.leaf(w.Leaf).Faces; w.Lanes != 0; {
 			s.faces = append(s.faces, int32(faces[takeLane(w)]))
 		}

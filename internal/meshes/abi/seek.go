@@ -29,13 +29,16 @@ const (
 
 // First reports whether s keeps the nearest face.
 func (s Search) First() bool {
-	return s != EachRay && s != EachPoint && s != EachBox && s != EachOverlap && s != EachBall
+	return s != EachRay && s != EachPoint && !s.IsBox()
 }
 
 // IsRay reports whether s is one of the two searches of a ray.
 func (s Search) IsRay() bool { return s <= EachRay }
 
-// Moves reports whether s tests boxes by the slab test. Otherwise it measures their distance.
+// IsBox reports whether s tests boxes for overlap with the one from From to To.
+func (s Search) IsBox() bool { return EachBox <= s && s <= EachBall }
+
+// Moves reports whether s tests boxes by the slab test. A search of a point measures their distance.
 func (s Search) Moves() bool { return s.IsRay() || s == FirstSweep || s >= FirstBall }
 
 const (
@@ -70,8 +73,8 @@ type Walker[T broadside.Float, V broadside.Vec[T]] struct {
 
 	// Distances from Start to Best match.
 	Start, Best T
-	// The slab test measures near faces from From and far faces from To. The other test measures
-	// the distance to the box between them.
+	// The slab test measures near faces from From and far faces from To. The other tests take
+	// the box between them, which may be a point.
 	From, To V
 	// These are the inverse of the direction, and a few roundings apart, so that rounding loses no box.
 	InvNear, InvFar V

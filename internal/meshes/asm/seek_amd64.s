@@ -1986,25 +1986,17 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 160(DI), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (DI), Y1                     // Block.MinX
-	VBROADCASTSS 56(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 56(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (DI), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 64(DI), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(DI), Y2                   // Block.MinY
-	VBROADCASTSS 60(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 64(DI), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(DI), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 96(DI), Y3, Y3                // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x1e, 96(DI), Y3, Y3         // Block.MaxY
+	VPOR Y3, Y2, Y2
+	VPOR Y2, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, DX
@@ -2047,26 +2039,21 @@ leaf:
 	VMINPS Y1, Y0, Y2
 	VMAXPS Y1, Y0, Y0
 	VBROADCASTSS 56(AX), Y1              // Walker.To[0]
-	VSUBPS Y1, Y2, Y1
+	VCMPPS $0x11, Y2, Y1, Y1
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS Y0, Y2, Y0
-	VMAXPS Y0, Y1, Y0
-	VMAXPS fill0<>+0(SB), Y0, Y0
-	VMULPS Y0, Y0, Y0
+	VCMPPS $0x11, Y2, Y0, Y0
+	VPOR Y0, Y1, Y0
 	VMOVUPS 128(DI), Y1                  // Leaf.Y0
 	VMOVUPS 160(DI), Y2                  // Leaf.Y1
 	VMINPS Y2, Y1, Y3
 	VMAXPS Y2, Y1, Y1
 	VBROADCASTSS 60(AX), Y2              // Walker.To[1]
-	VSUBPS Y2, Y3, Y2
+	VCMPPS $0x11, Y3, Y2, Y2
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS Y1, Y3, Y1
-	VMAXPS Y1, Y2, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VCMPPS $0x12, Y1, Y0, Y0
+	VCMPPS $0x11, Y3, Y1, Y1
+	VPOR Y1, Y2, Y1
+	VPOR Y1, Y0, Y0
+	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R8
 	CMPQ R8, $+0
 	JEQ miss1
@@ -2130,25 +2117,17 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 160(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (R8), Y1                     // Block.MinX
-	VBROADCASTSS 56(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 56(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (R8), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 64(R8), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(R8), Y2                   // Block.MinY
-	VBROADCASTSS 60(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 64(R8), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(R8), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 96(R8), Y3, Y3                // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x1e, 96(R8), Y3, Y3         // Block.MaxY
+	VPOR Y3, Y2, Y2
+	VPOR Y2, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, BX
@@ -2191,26 +2170,21 @@ leaf:
 	VMINPS Y1, Y0, Y2
 	VMAXPS Y1, Y0, Y3
 	VBROADCASTSS 56(AX), Y4              // Walker.To[0]
-	VSUBPS Y4, Y2, Y2
+	VCMPPS $0x11, Y2, Y4, Y2
 	VBROADCASTSS 48(AX), Y4              // Walker.From[0]
-	VSUBPS Y3, Y4, Y3
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
+	VCMPPS $0x11, Y4, Y3, Y3
+	VPOR Y3, Y2, Y2
 	VMOVUPS 128(R8), Y3                  // Leaf.Y0
 	VMOVUPS 160(R8), Y4                  // Leaf.Y1
 	VMINPS Y4, Y3, Y5
 	VMAXPS Y4, Y3, Y6
 	VBROADCASTSS 60(AX), Y7              // Walker.To[1]
-	VSUBPS Y7, Y5, Y5
+	VCMPPS $0x11, Y5, Y7, Y5
 	VBROADCASTSS 52(AX), Y7              // Walker.From[1]
-	VSUBPS Y6, Y7, Y6
-	VMAXPS Y6, Y5, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VADDPS Y5, Y2, Y2
-	VBROADCASTSS 44(AX), Y5              // Walker.Best
-	VCMPPS $0x12, Y5, Y2, Y2
+	VCMPPS $0x11, Y7, Y6, Y6
+	VPOR Y6, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
@@ -2485,25 +2459,17 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 160(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (R8), Y1                     // Block.MinX
-	VBROADCASTSS 56(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 56(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (R8), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 64(R8), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(R8), Y2                   // Block.MinY
-	VBROADCASTSS 60(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 64(R8), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(R8), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 96(R8), Y3, Y3                // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x1e, 96(R8), Y3, Y3         // Block.MaxY
+	VPOR Y3, Y2, Y2
+	VPOR Y2, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, BX
@@ -2546,26 +2512,21 @@ leaf:
 	VMINPS Y1, Y0, Y2
 	VMAXPS Y1, Y0, Y3
 	VBROADCASTSS 56(AX), Y4              // Walker.To[0]
-	VSUBPS Y4, Y2, Y2
+	VCMPPS $0x11, Y2, Y4, Y2
 	VBROADCASTSS 48(AX), Y4              // Walker.From[0]
-	VSUBPS Y3, Y4, Y3
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
+	VCMPPS $0x11, Y4, Y3, Y3
+	VPOR Y3, Y2, Y2
 	VMOVUPS 128(R8), Y3                  // Leaf.Y0
 	VMOVUPS 160(R8), Y4                  // Leaf.Y1
 	VMINPS Y4, Y3, Y5
 	VMAXPS Y4, Y3, Y6
 	VBROADCASTSS 60(AX), Y7              // Walker.To[1]
-	VSUBPS Y7, Y5, Y5
+	VCMPPS $0x11, Y5, Y7, Y5
 	VBROADCASTSS 52(AX), Y7              // Walker.From[1]
-	VSUBPS Y6, Y7, Y6
-	VMAXPS Y6, Y5, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VADDPS Y5, Y2, Y2
-	VBROADCASTSS 44(AX), Y5              // Walker.Best
-	VCMPPS $0x12, Y5, Y2, Y2
+	VCMPPS $0x11, Y7, Y6, Y6
+	VPOR Y6, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
@@ -5367,34 +5328,23 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 224(DI), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (DI), Y1                     // Block.MinX
-	VBROADCASTSS 60(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (DI), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 96(DI), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(DI), Y2                   // Block.MinY
-	VBROADCASTSS 64(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 96(DI), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 64(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(DI), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 128(DI), Y3, Y3               // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2                   // Block.MinZ
+	VCMPPS $0x1e, 128(DI), Y3, Y3        // Block.MaxY
+	VPOR Y3, Y2, Y2
 	VBROADCASTSS 68(AX), Y3              // Walker.To[2]
-	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VSUBPS 160(DI), Y3, Y3               // Block.MaxZ
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x11, 64(DI), Y3, Y3         // Block.MinZ
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VCMPPS $0x1e, 160(DI), Y4, Y4        // Block.MaxZ
+	VPOR Y4, Y3, Y3
+	VPOR Y2, Y1, Y1
+	VPOR Y3, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, DX
@@ -5440,12 +5390,10 @@ leaf:
 	VMAXPS Y1, Y0, Y0
 	VMAXPS Y3, Y0, Y0
 	VBROADCASTSS 60(AX), Y1              // Walker.To[0]
-	VSUBPS Y1, Y2, Y1
+	VCMPPS $0x11, Y2, Y1, Y1
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS Y0, Y2, Y0
-	VMAXPS Y0, Y1, Y0
-	VMAXPS fill0<>+0(SB), Y0, Y0
-	VMULPS Y0, Y0, Y0
+	VCMPPS $0x11, Y2, Y0, Y0
+	VPOR Y0, Y1, Y0
 	VMOVUPS 160(DI), Y1                  // Leaf.Y0
 	VMOVUPS 192(DI), Y2                  // Leaf.Y1
 	VMINPS Y2, Y1, Y3
@@ -5454,30 +5402,25 @@ leaf:
 	VMAXPS Y2, Y1, Y1
 	VMAXPS Y4, Y1, Y1
 	VBROADCASTSS 64(AX), Y2              // Walker.To[1]
-	VSUBPS Y2, Y3, Y2
+	VCMPPS $0x11, Y3, Y2, Y2
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS Y1, Y3, Y1
-	VMAXPS Y1, Y2, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VMOVUPS 256(DI), Y1                  // Leaf.Z0
-	VMOVUPS 288(DI), Y2                  // Leaf.Z1
-	VMINPS Y2, Y1, Y3
-	VMOVUPS 320(DI), Y4                  // Leaf.Z2
-	VMINPS Y4, Y3, Y3
-	VMAXPS Y2, Y1, Y1
-	VMAXPS Y4, Y1, Y1
-	VBROADCASTSS 68(AX), Y2              // Walker.To[2]
-	VSUBPS Y2, Y3, Y2
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VSUBPS Y1, Y3, Y1
-	VMAXPS Y1, Y2, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VCMPPS $0x12, Y1, Y0, Y0
+	VCMPPS $0x11, Y3, Y1, Y1
+	VPOR Y1, Y2, Y1
+	VMOVUPS 256(DI), Y2                  // Leaf.Z0
+	VMOVUPS 288(DI), Y3                  // Leaf.Z1
+	VMINPS Y3, Y2, Y4
+	VMOVUPS 320(DI), Y5                  // Leaf.Z2
+	VMINPS Y5, Y4, Y4
+	VMAXPS Y3, Y2, Y2
+	VMAXPS Y5, Y2, Y2
+	VBROADCASTSS 68(AX), Y3              // Walker.To[2]
+	VCMPPS $0x11, Y4, Y3, Y3
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VCMPPS $0x11, Y4, Y2, Y2
+	VPOR Y2, Y3, Y2
+	VPOR Y1, Y0, Y0
+	VPOR Y2, Y0, Y0
+	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R8
 	CMPQ R8, $+0
 	JEQ miss1
@@ -5541,34 +5484,23 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 224(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (R8), Y1                     // Block.MinX
-	VBROADCASTSS 60(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (R8), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 96(R8), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(R8), Y2                   // Block.MinY
-	VBROADCASTSS 64(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 96(R8), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 64(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(R8), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 128(R8), Y3, Y3               // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VMOVUPS 64(R8), Y2                   // Block.MinZ
+	VCMPPS $0x1e, 128(R8), Y3, Y3        // Block.MaxY
+	VPOR Y3, Y2, Y2
 	VBROADCASTSS 68(AX), Y3              // Walker.To[2]
-	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VSUBPS 160(R8), Y3, Y3               // Block.MaxZ
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x11, 64(R8), Y3, Y3         // Block.MinZ
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VCMPPS $0x1e, 160(R8), Y4, Y4        // Block.MaxZ
+	VPOR Y4, Y3, Y3
+	VPOR Y2, Y1, Y1
+	VPOR Y3, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, BX
@@ -5614,12 +5546,10 @@ leaf:
 	VMAXPS Y1, Y0, Y4
 	VMAXPS Y3, Y4, Y4
 	VBROADCASTSS 60(AX), Y5              // Walker.To[0]
-	VSUBPS Y5, Y2, Y2
+	VCMPPS $0x11, Y2, Y5, Y2
 	VBROADCASTSS 48(AX), Y5              // Walker.From[0]
-	VSUBPS Y4, Y5, Y4
-	VMAXPS Y4, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
+	VCMPPS $0x11, Y5, Y4, Y4
+	VPOR Y4, Y2, Y2
 	VMOVUPS 160(R8), Y4                  // Leaf.Y0
 	VMOVUPS 192(R8), Y5                  // Leaf.Y1
 	VMINPS Y5, Y4, Y6
@@ -5628,188 +5558,183 @@ leaf:
 	VMAXPS Y5, Y4, Y8
 	VMAXPS Y7, Y8, Y8
 	VBROADCASTSS 64(AX), Y9              // Walker.To[1]
-	VSUBPS Y9, Y6, Y6
+	VCMPPS $0x11, Y6, Y9, Y6
 	VBROADCASTSS 52(AX), Y9              // Walker.From[1]
-	VSUBPS Y8, Y9, Y8
-	VMAXPS Y8, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMULPS Y6, Y6, Y6
-	VADDPS Y6, Y2, Y2
-	VMOVUPS 256(R8), Y6                  // Leaf.Z0
-	VMOVUPS 288(R8), Y8                  // Leaf.Z1
-	VMINPS Y8, Y6, Y9
-	VMOVUPS 320(R8), Y10                 // Leaf.Z2
-	VMINPS Y10, Y9, Y9
-	VMAXPS Y8, Y6, Y11
-	VMAXPS Y10, Y11, Y11
-	VBROADCASTSS 68(AX), Y12             // Walker.To[2]
-	VSUBPS Y12, Y9, Y9
-	VBROADCASTSS 56(AX), Y12             // Walker.From[2]
-	VSUBPS Y11, Y12, Y11
-	VMAXPS Y11, Y9, Y9
-	VMAXPS fill0<>+0(SB), Y9, Y9
-	VMULPS Y9, Y9, Y9
-	VADDPS Y9, Y2, Y2
-	VBROADCASTSS 44(AX), Y9              // Walker.Best
-	VCMPPS $0x12, Y9, Y2, Y2
+	VCMPPS $0x11, Y9, Y8, Y8
+	VPOR Y8, Y6, Y6
+	VMOVUPS 256(R8), Y8                  // Leaf.Z0
+	VMOVUPS 288(R8), Y9                  // Leaf.Z1
+	VMINPS Y9, Y8, Y10
+	VMOVUPS 320(R8), Y11                 // Leaf.Z2
+	VMINPS Y11, Y10, Y10
+	VMAXPS Y9, Y8, Y12
+	VMAXPS Y11, Y12, Y12
+	VBROADCASTSS 68(AX), Y13             // Walker.To[2]
+	VCMPPS $0x11, Y10, Y13, Y10
+	VBROADCASTSS 56(AX), Y13             // Walker.From[2]
+	VCMPPS $0x11, Y13, Y12, Y12
+	VPOR Y12, Y10, Y10
+	VPOR Y6, Y2, Y2
+	VPOR Y10, Y2, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
-	VMINPS Y1, Y0, Y9
-	VMINPS Y3, Y9, Y9
-	VMAXPS Y1, Y0, Y11
-	VMAXPS Y3, Y11, Y3
-	VBROADCASTSS (DX), Y11               // Capsule.A[0]
-	VSUBPS Y9, Y11, Y9
-	VSUBPS Y11, Y3, Y3
-	VMAXPS Y3, Y9, Y3
+	VMINPS Y1, Y0, Y6
+	VMINPS Y3, Y6, Y6
+	VMAXPS Y1, Y0, Y10
+	VMAXPS Y3, Y10, Y3
+	VBROADCASTSS (DX), Y10               // Capsule.A[0]
+	VSUBPS Y6, Y10, Y6
+	VSUBPS Y10, Y3, Y3
+	VMAXPS Y3, Y6, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y3
-	VMINPS Y5, Y4, Y9
-	VMINPS Y7, Y9, Y9
+	VMINPS Y5, Y4, Y6
+	VMINPS Y7, Y6, Y6
 	VMAXPS Y5, Y4, Y12
 	VMAXPS Y7, Y12, Y7
 	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
-	VSUBPS Y9, Y12, Y9
+	VSUBPS Y6, Y12, Y6
 	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
 	VSUBPS Y12, Y7, Y7
-	VMAXPS Y7, Y9, Y7
-	VMAXPS Y3, Y7, Y3
-	VMINPS Y8, Y6, Y7
-	VMINPS Y10, Y7, Y7
-	VMAXPS Y8, Y6, Y9
-	VMAXPS Y10, Y9, Y9
-	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
-	VSUBPS Y7, Y10, Y7
-	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
-	VSUBPS Y10, Y9, Y9
-	VMAXPS Y9, Y7, Y7
-	VMAXPS Y3, Y7, Y3
-	VBROADCASTSS 76(DX), Y7              // Capsule.Length
-	VADDPS Y7, Y3, Y3
-	VMULPS fill3480000034800000<>+0(SB), Y3, Y7
-	VBROADCASTSS 80(DX), Y9              // Capsule.Radius
-	VMULPS Y9, Y7, Y7
+	VMAXPS Y7, Y6, Y6
+	VMAXPS Y3, Y6, Y3
+	VMINPS Y9, Y8, Y6
+	VMINPS Y11, Y6, Y6
+	VMAXPS Y9, Y8, Y7
+	VMAXPS Y11, Y7, Y7
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS Y6, Y11, Y6
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS Y11, Y7, Y7
+	VMAXPS Y7, Y6, Y6
+	VMAXPS Y3, Y6, Y3
+	VBROADCASTSS 76(DX), Y6              // Capsule.Length
+	VADDPS Y6, Y3, Y3
+	VMULPS fill3480000034800000<>+0(SB), Y3, Y6
+	VBROADCASTSS 80(DX), Y7              // Capsule.Radius
+	VMULPS Y7, Y6, Y6
 
 	// The way from edge 0 to the axis.
-	VSUBPS Y0, Y11, Y0
-	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
-	VSUBPS Y4, Y9, Y4
-	VBROADCASTSS 8(DX), Y9               // Capsule.A[2]
-	VSUBPS Y6, Y9, Y6
-	VBROADCASTSS 48(DX), Y9              // Capsule.Z[0]
-	VMULPS Y9, Y0, Y9
-	VBROADCASTSS 52(DX), Y10             // Capsule.Z[1]
-	VMULPS Y10, Y4, Y10
-	VADDPS Y10, Y9, Y9
-	VBROADCASTSS 56(DX), Y10             // Capsule.Z[2]
-	VMULPS Y10, Y6, Y12
-	VADDPS Y12, Y9, Y9
+	VSUBPS Y0, Y10, Y0
+	VBROADCASTSS 4(DX), Y7               // Capsule.A[1]
+	VSUBPS Y4, Y7, Y4
+	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
+	VSUBPS Y8, Y7, Y7
+	VBROADCASTSS 48(DX), Y8              // Capsule.Z[0]
+	VMULPS Y8, Y0, Y8
+	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
+	VMULPS Y11, Y4, Y11
+	VADDPS Y11, Y8, Y8
+	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
+	VMULPS Y11, Y7, Y12
+	VADDPS Y12, Y8, Y8
 	VBROADCASTSS 48(DX), Y12             // Capsule.Z[0]
-	VMULPS Y9, Y12, Y12
+	VMULPS Y8, Y12, Y12
 	VBROADCASTSS 52(DX), Y13             // Capsule.Z[1]
-	VMULPS Y9, Y13, Y13
-	VMULPS Y9, Y10, Y10
+	VMULPS Y8, Y13, Y13
+	VMULPS Y8, Y11, Y11
 	VSUBPS Y12, Y0, Y12
 	VSUBPS Y13, Y4, Y13
-	VSUBPS Y10, Y6, Y10
-	VSUBPS Y1, Y11, Y1
-	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
-	VSUBPS Y5, Y11, Y5
-	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
-	VSUBPS Y8, Y11, Y8
-	VBROADCASTSS 48(DX), Y11             // Capsule.Z[0]
-	VMULPS Y11, Y1, Y11
+	VSUBPS Y11, Y7, Y11
+	VSUBPS Y1, Y10, Y1
+	VBROADCASTSS 4(DX), Y10              // Capsule.A[1]
+	VSUBPS Y5, Y10, Y5
+	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
+	VSUBPS Y9, Y10, Y9
+	VBROADCASTSS 48(DX), Y10             // Capsule.Z[0]
+	VMULPS Y10, Y1, Y10
 	VBROADCASTSS 52(DX), Y14             // Capsule.Z[1]
 	VMULPS Y14, Y5, Y14
 	VMOVUPS Y2, 344(DX)                  // Capsule.Spills[0]
-	VADDPS Y14, Y11, Y2
-	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
-	VMULPS Y11, Y8, Y11
-	VADDPS Y11, Y2, Y2
-	VBROADCASTSS 48(DX), Y11             // Capsule.Z[0]
-	VMULPS Y2, Y11, Y11
+	VADDPS Y14, Y10, Y2
+	VBROADCASTSS 56(DX), Y10             // Capsule.Z[2]
+	VMULPS Y10, Y9, Y10
+	VADDPS Y10, Y2, Y2
+	VBROADCASTSS 48(DX), Y10             // Capsule.Z[0]
+	VMULPS Y2, Y10, Y10
 	VBROADCASTSS 52(DX), Y14             // Capsule.Z[1]
 	VMULPS Y2, Y14, Y14
 	VMOVUPS Y3, 376(DX)                  // Capsule.Spills[1]
 	VBROADCASTSS 56(DX), Y3              // Capsule.Z[2]
 	VMULPS Y2, Y3, Y3
-	VMOVUPS Y7, 408(DX)                  // Capsule.Spills[2]
-	VSUBPS Y11, Y1, Y7
-	VSUBPS Y14, Y5, Y11
-	VSUBPS Y3, Y8, Y3
-	VSUBPS Y7, Y12, Y14
-	VMOVUPS Y8, 440(DX)                  // Capsule.Spills[3]
-	VSUBPS Y11, Y13, Y8
+	VMOVUPS Y6, 408(DX)                  // Capsule.Spills[2]
+	VSUBPS Y10, Y1, Y6
+	VSUBPS Y14, Y5, Y10
+	VSUBPS Y3, Y9, Y3
+	VSUBPS Y6, Y12, Y14
+	VMOVUPS Y9, 440(DX)                  // Capsule.Spills[3]
+	VSUBPS Y10, Y13, Y9
 	VMOVUPS Y5, 472(DX)                  // Capsule.Spills[4]
-	VSUBPS Y3, Y10, Y5
+	VSUBPS Y3, Y11, Y5
 	VMOVUPS Y1, 504(DX)                  // Capsule.Spills[5]
 	VMULPS Y14, Y12, Y1
 	VMOVUPS Y12, 536(DX)                 // Capsule.Spills[6]
-	VMULPS Y8, Y13, Y12
+	VMULPS Y9, Y13, Y12
 	VMOVUPS Y13, 568(DX)                 // Capsule.Spills[7]
 	VADDPS Y12, Y1, Y1
-	VMULPS Y5, Y10, Y12
+	VMULPS Y5, Y11, Y12
 	VADDPS Y12, Y1, Y1
 	VMULPS Y14, Y14, Y12
-	VMULPS Y8, Y8, Y8
-	VADDPS Y8, Y12, Y8
+	VMULPS Y9, Y9, Y9
+	VADDPS Y9, Y12, Y9
 	VMULPS Y5, Y5, Y5
-	VADDPS Y5, Y8, Y5
+	VADDPS Y5, Y9, Y5
 	VDIVPS Y5, Y1, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VMINPS fill3f8000003f800000<>+0(SB), Y1, Y1
-	VSUBPS Y2, Y9, Y5
+	VSUBPS Y2, Y8, Y5
 	VMULPS Y5, Y1, Y1
-	VSUBPS Y9, Y1, Y1
+	VSUBPS Y8, Y1, Y1
 	VMAXPS fill0<>+0(SB), Y1, Y1
 	VBROADCASTSS 76(DX), Y5              // Capsule.Length
 	VMINPS Y5, Y1, Y1
 	VBROADCASTSS 48(DX), Y5              // Capsule.Z[0]
 	VMULPS Y1, Y5, Y5
-	VBROADCASTSS 52(DX), Y8              // Capsule.Z[1]
-	VMULPS Y1, Y8, Y8
+	VBROADCASTSS 52(DX), Y9              // Capsule.Z[1]
+	VMULPS Y1, Y9, Y9
 	VBROADCASTSS 56(DX), Y12             // Capsule.Z[2]
 	VMULPS Y1, Y12, Y12
 	VADDPS Y5, Y0, Y0
-	VADDPS Y8, Y4, Y4
-	VADDPS Y12, Y6, Y5
-	VMOVUPS 96(R8), Y6                   // Leaf.X1
-	VMOVUPS 64(R8), Y8                   // Leaf.X0
-	VSUBPS Y8, Y6, Y6
-	VMOVUPS 192(R8), Y8                  // Leaf.Y1
-	VSUBPS 160(R8), Y8, Y8               // Leaf.Y0
+	VADDPS Y9, Y4, Y4
+	VADDPS Y12, Y7, Y5
+	VMOVUPS 96(R8), Y7                   // Leaf.X1
+	VMOVUPS 64(R8), Y9                   // Leaf.X0
+	VSUBPS Y9, Y7, Y7
+	VMOVUPS 192(R8), Y9                  // Leaf.Y1
+	VSUBPS 160(R8), Y9, Y9               // Leaf.Y0
 	VMOVUPS 288(R8), Y12                 // Leaf.Z1
 	VSUBPS 256(R8), Y12, Y12             // Leaf.Z0
-	VMULPS Y6, Y0, Y13
-	VMULPS Y8, Y4, Y14
-	VMOVUPS Y9, 600(DX)                  // Capsule.Spills[8]
-	VADDPS Y14, Y13, Y9
+	VMULPS Y7, Y0, Y13
+	VMULPS Y9, Y4, Y14
+	VMOVUPS Y8, 600(DX)                  // Capsule.Spills[8]
+	VADDPS Y14, Y13, Y8
 	VMULPS Y12, Y5, Y13
-	VADDPS Y13, Y9, Y9
-	VMULPS Y6, Y6, Y13
-	VMULPS Y8, Y8, Y14
-	VMOVUPS Y10, 632(DX)                 // Capsule.Spills[9]
-	VADDPS Y14, Y13, Y10
+	VADDPS Y13, Y8, Y8
+	VMULPS Y7, Y7, Y13
+	VMULPS Y9, Y9, Y14
+	VMOVUPS Y11, 632(DX)                 // Capsule.Spills[9]
+	VADDPS Y14, Y13, Y11
 	VMULPS Y12, Y12, Y13
-	VADDPS Y13, Y10, Y10
-	VDIVPS Y10, Y9, Y9
-	VMAXPS fill0<>+0(SB), Y9, Y10
-	VMINPS fill3f8000003f800000<>+0(SB), Y10, Y10
-	VMULPS Y10, Y6, Y6
-	VMULPS Y10, Y8, Y8
-	VMULPS Y10, Y12, Y12
-	VSUBPS Y6, Y0, Y0
-	VSUBPS Y8, Y4, Y4
+	VADDPS Y13, Y11, Y11
+	VDIVPS Y11, Y8, Y8
+	VMAXPS fill0<>+0(SB), Y8, Y11
+	VMINPS fill3f8000003f800000<>+0(SB), Y11, Y11
+	VMULPS Y11, Y7, Y7
+	VMULPS Y11, Y9, Y9
+	VMULPS Y11, Y12, Y12
+	VSUBPS Y7, Y0, Y0
+	VSUBPS Y9, Y4, Y4
 	VSUBPS Y12, Y5, Y5
-	VMULPS Y0, Y0, Y6
-	VMULPS Y4, Y4, Y8
-	VADDPS Y8, Y6, Y6
-	VMULPS Y5, Y5, Y8
-	VADDPS Y8, Y6, Y6
-	VCMPPS $0x00, Y10, Y9, Y8
+	VMULPS Y0, Y0, Y7
+	VMULPS Y4, Y4, Y9
+	VADDPS Y9, Y7, Y7
+	VMULPS Y5, Y5, Y9
+	VADDPS Y9, Y7, Y7
+	VCMPPS $0x00, Y11, Y8, Y8
 	VMOVUPS 408(DX), Y9                  // Capsule.Spills[2]
 	VPAND Y9, Y8, Y8
-	VSUBPS Y8, Y6, Y6
+	VSUBPS Y8, Y7, Y7
 
 	// The way from edge 1 to the axis.
 	VBROADCASTSS (DX), Y8                // Capsule.A[0]
@@ -5817,15 +5742,15 @@ leaf:
 	VSUBPS Y9, Y8, Y8
 	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
 	VSUBPS 224(R8), Y9, Y9               // Leaf.Y2
-	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
-	VSUBPS 320(R8), Y10, Y10             // Leaf.Z2
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS 320(R8), Y11, Y11             // Leaf.Z2
 	VBROADCASTSS 48(DX), Y12             // Capsule.Z[0]
 	VMULPS Y12, Y8, Y12
 	VBROADCASTSS 52(DX), Y13             // Capsule.Z[1]
 	VMULPS Y13, Y9, Y13
 	VADDPS Y13, Y12, Y12
 	VBROADCASTSS 56(DX), Y13             // Capsule.Z[2]
-	VMULPS Y13, Y10, Y13
+	VMULPS Y13, Y11, Y13
 	VADDPS Y13, Y12, Y12
 	VBROADCASTSS 48(DX), Y13             // Capsule.Z[0]
 	VMULPS Y12, Y13, Y13
@@ -5837,40 +5762,40 @@ leaf:
 	VMOVUPS Y5, 696(DX)                  // Capsule.Spills[11]
 	VSUBPS Y13, Y8, Y5
 	VSUBPS Y14, Y9, Y13
-	VSUBPS Y1, Y10, Y1
-	VSUBPS Y5, Y7, Y14
-	VMOVUPS Y10, 728(DX)                 // Capsule.Spills[12]
-	VSUBPS Y13, Y11, Y10
+	VSUBPS Y1, Y11, Y1
+	VSUBPS Y5, Y6, Y14
+	VMOVUPS Y11, 728(DX)                 // Capsule.Spills[12]
+	VSUBPS Y13, Y10, Y11
 	VMOVUPS Y9, 760(DX)                  // Capsule.Spills[13]
 	VSUBPS Y1, Y3, Y9
 	VMOVUPS Y8, 792(DX)                  // Capsule.Spills[14]
-	VMULPS Y14, Y7, Y7
-	VMULPS Y10, Y11, Y8
-	VADDPS Y8, Y7, Y7
+	VMULPS Y14, Y6, Y6
+	VMULPS Y11, Y10, Y8
+	VADDPS Y8, Y6, Y6
 	VMULPS Y9, Y3, Y3
-	VADDPS Y3, Y7, Y3
-	VMULPS Y14, Y14, Y7
-	VMULPS Y10, Y10, Y8
-	VADDPS Y8, Y7, Y7
+	VADDPS Y3, Y6, Y3
+	VMULPS Y14, Y14, Y6
+	VMULPS Y11, Y11, Y8
+	VADDPS Y8, Y6, Y6
 	VMULPS Y9, Y9, Y8
-	VADDPS Y8, Y7, Y7
-	VDIVPS Y7, Y3, Y3
+	VADDPS Y8, Y6, Y6
+	VDIVPS Y6, Y3, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y3
 	VMINPS fill3f8000003f800000<>+0(SB), Y3, Y3
-	VSUBPS Y12, Y2, Y7
-	VMULPS Y7, Y3, Y3
+	VSUBPS Y12, Y2, Y6
+	VMULPS Y6, Y3, Y3
 	VSUBPS Y2, Y3, Y2
 	VMAXPS fill0<>+0(SB), Y2, Y2
 	VBROADCASTSS 76(DX), Y3              // Capsule.Length
 	VMINPS Y3, Y2, Y2
 	VBROADCASTSS 48(DX), Y3              // Capsule.Z[0]
 	VMULPS Y2, Y3, Y3
-	VBROADCASTSS 52(DX), Y7              // Capsule.Z[1]
-	VMULPS Y2, Y7, Y7
+	VBROADCASTSS 52(DX), Y6              // Capsule.Z[1]
+	VMULPS Y2, Y6, Y6
 	VBROADCASTSS 56(DX), Y8              // Capsule.Z[2]
 	VMULPS Y2, Y8, Y8
 	VADDPS 504(DX), Y3, Y3               // Capsule.Spills[5]
-	VADDPS 472(DX), Y7, Y7               // Capsule.Spills[4]
+	VADDPS 472(DX), Y6, Y6               // Capsule.Spills[4]
 	VADDPS 440(DX), Y8, Y8               // Capsule.Spills[3]
 	VMOVUPS 128(R8), Y9                  // Leaf.X2
 	VSUBPS 96(R8), Y9, Y9                // Leaf.X1
@@ -5880,7 +5805,7 @@ leaf:
 	VSUBPS 288(R8), Y11, Y11             // Leaf.Z1
 	VMULPS Y9, Y3, Y14
 	VMOVUPS Y12, 440(DX)                 // Capsule.Spills[3]
-	VMULPS Y10, Y7, Y12
+	VMULPS Y10, Y6, Y12
 	VMOVUPS Y1, 472(DX)                  // Capsule.Spills[4]
 	VADDPS Y12, Y14, Y1
 	VMULPS Y11, Y8, Y12
@@ -5898,10 +5823,10 @@ leaf:
 	VMULPS Y12, Y10, Y10
 	VMULPS Y12, Y11, Y11
 	VSUBPS Y9, Y3, Y3
-	VSUBPS Y10, Y7, Y7
+	VSUBPS Y10, Y6, Y6
 	VSUBPS Y11, Y8, Y8
 	VMULPS Y3, Y3, Y9
-	VMULPS Y7, Y7, Y10
+	VMULPS Y6, Y6, Y10
 	VADDPS Y10, Y9, Y9
 	VMULPS Y8, Y8, Y10
 	VADDPS Y10, Y9, Y9
@@ -5909,10 +5834,10 @@ leaf:
 	VMOVUPS 408(DX), Y10                 // Capsule.Spills[2]
 	VPAND Y10, Y1, Y1
 	VSUBPS Y1, Y9, Y1
-	VCMPPS $0x11, Y6, Y1, Y9
-	VMINPS Y6, Y1, Y1
+	VCMPPS $0x11, Y7, Y1, Y9
+	VMINPS Y7, Y1, Y1
 	VBLENDVPS Y9, Y3, Y0, Y0
-	VBLENDVPS Y9, Y7, Y4, Y3
+	VBLENDVPS Y9, Y6, Y4, Y3
 	VMOVUPS 696(DX), Y4                  // Capsule.Spills[11]
 	VBLENDVPS Y9, Y8, Y4, Y4
 	VMOVUPS 664(DX), Y6                  // Capsule.Spills[10]
@@ -6322,34 +6247,23 @@ next:
 	VBROADCASTSS 8(AX), Y0               // Walker.Mask
 	VPAND 224(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
-	VMOVUPS (R8), Y1                     // Block.MinX
-	VBROADCASTSS 60(AX), Y2              // Walker.To[0]
-	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 60(AX), Y1              // Walker.To[0]
+	VCMPPS $0x11, (R8), Y1, Y1           // Block.MinX
 	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS 96(R8), Y2, Y2                // Block.MaxX
-	VMAXPS Y2, Y1, Y1
-	VMAXPS fill0<>+0(SB), Y1, Y1
-	VMULPS Y1, Y1, Y1
-	VMOVUPS 32(R8), Y2                   // Block.MinY
-	VBROADCASTSS 64(AX), Y3              // Walker.To[1]
-	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1e, 96(R8), Y2, Y2         // Block.MaxX
+	VPOR Y2, Y1, Y1
+	VBROADCASTSS 64(AX), Y2              // Walker.To[1]
+	VCMPPS $0x11, 32(R8), Y2, Y2         // Block.MinY
 	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VSUBPS 128(R8), Y3, Y3               // Block.MaxY
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VMOVUPS 64(R8), Y2                   // Block.MinZ
+	VCMPPS $0x1e, 128(R8), Y3, Y3        // Block.MaxY
+	VPOR Y3, Y2, Y2
 	VBROADCASTSS 68(AX), Y3              // Walker.To[2]
-	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VSUBPS 160(R8), Y3, Y3               // Block.MaxZ
-	VMAXPS Y3, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VCMPPS $0x11, Y1, Y2, Y1
+	VCMPPS $0x11, 64(R8), Y3, Y3         // Block.MinZ
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VCMPPS $0x1e, 160(R8), Y4, Y4        // Block.MaxZ
+	VPOR Y4, Y3, Y3
+	VPOR Y2, Y1, Y1
+	VPOR Y3, Y1, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, BX
@@ -6395,12 +6309,10 @@ leaf:
 	VMAXPS Y1, Y0, Y4
 	VMAXPS Y3, Y4, Y4
 	VBROADCASTSS 60(AX), Y5              // Walker.To[0]
-	VSUBPS Y5, Y2, Y2
+	VCMPPS $0x11, Y2, Y5, Y2
 	VBROADCASTSS 48(AX), Y5              // Walker.From[0]
-	VSUBPS Y4, Y5, Y4
-	VMAXPS Y4, Y2, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y2
-	VMULPS Y2, Y2, Y2
+	VCMPPS $0x11, Y5, Y4, Y4
+	VPOR Y4, Y2, Y2
 	VMOVUPS 160(R8), Y4                  // Leaf.Y0
 	VMOVUPS 192(R8), Y5                  // Leaf.Y1
 	VMINPS Y5, Y4, Y6
@@ -6409,105 +6321,100 @@ leaf:
 	VMAXPS Y5, Y4, Y8
 	VMAXPS Y7, Y8, Y8
 	VBROADCASTSS 64(AX), Y9              // Walker.To[1]
-	VSUBPS Y9, Y6, Y6
+	VCMPPS $0x11, Y6, Y9, Y6
 	VBROADCASTSS 52(AX), Y9              // Walker.From[1]
-	VSUBPS Y8, Y9, Y8
-	VMAXPS Y8, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y6
-	VMULPS Y6, Y6, Y6
-	VADDPS Y6, Y2, Y2
-	VMOVUPS 256(R8), Y6                  // Leaf.Z0
-	VMOVUPS 288(R8), Y8                  // Leaf.Z1
-	VMINPS Y8, Y6, Y9
-	VMOVUPS 320(R8), Y10                 // Leaf.Z2
-	VMINPS Y10, Y9, Y9
-	VMAXPS Y8, Y6, Y11
-	VMAXPS Y10, Y11, Y11
-	VBROADCASTSS 68(AX), Y12             // Walker.To[2]
-	VSUBPS Y12, Y9, Y9
-	VBROADCASTSS 56(AX), Y12             // Walker.From[2]
-	VSUBPS Y11, Y12, Y11
-	VMAXPS Y11, Y9, Y9
-	VMAXPS fill0<>+0(SB), Y9, Y9
-	VMULPS Y9, Y9, Y9
-	VADDPS Y9, Y2, Y2
-	VBROADCASTSS 44(AX), Y9              // Walker.Best
-	VCMPPS $0x12, Y9, Y2, Y2
+	VCMPPS $0x11, Y9, Y8, Y8
+	VPOR Y8, Y6, Y6
+	VMOVUPS 256(R8), Y8                  // Leaf.Z0
+	VMOVUPS 288(R8), Y9                  // Leaf.Z1
+	VMINPS Y9, Y8, Y10
+	VMOVUPS 320(R8), Y11                 // Leaf.Z2
+	VMINPS Y11, Y10, Y10
+	VMAXPS Y9, Y8, Y12
+	VMAXPS Y11, Y12, Y12
+	VBROADCASTSS 68(AX), Y13             // Walker.To[2]
+	VCMPPS $0x11, Y10, Y13, Y10
+	VBROADCASTSS 56(AX), Y13             // Walker.From[2]
+	VCMPPS $0x11, Y13, Y12, Y12
+	VPOR Y12, Y10, Y10
+	VPOR Y6, Y2, Y2
+	VPOR Y10, Y2, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R9
 	CMPQ R9, $+0
 	JEQ miss1
-	VMINPS Y1, Y0, Y9
-	VMINPS Y3, Y9, Y9
-	VMAXPS Y1, Y0, Y11
-	VMAXPS Y3, Y11, Y3
-	VBROADCASTSS (DX), Y11               // Capsule.A[0]
-	VSUBPS Y9, Y11, Y9
-	VSUBPS Y11, Y3, Y3
-	VMAXPS Y3, Y9, Y3
+	VMINPS Y1, Y0, Y6
+	VMINPS Y3, Y6, Y6
+	VMAXPS Y1, Y0, Y10
+	VMAXPS Y3, Y10, Y3
+	VBROADCASTSS (DX), Y10               // Capsule.A[0]
+	VSUBPS Y6, Y10, Y6
+	VSUBPS Y10, Y3, Y3
+	VMAXPS Y3, Y6, Y3
 	VMAXPS fill0<>+0(SB), Y3, Y3
-	VMINPS Y5, Y4, Y9
-	VMINPS Y7, Y9, Y9
+	VMINPS Y5, Y4, Y6
+	VMINPS Y7, Y6, Y6
 	VMAXPS Y5, Y4, Y12
 	VMAXPS Y7, Y12, Y7
 	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
-	VSUBPS Y9, Y12, Y9
+	VSUBPS Y6, Y12, Y6
 	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
 	VSUBPS Y12, Y7, Y7
-	VMAXPS Y7, Y9, Y7
-	VMAXPS Y3, Y7, Y3
-	VMINPS Y8, Y6, Y7
-	VMINPS Y10, Y7, Y7
-	VMAXPS Y8, Y6, Y9
-	VMAXPS Y10, Y9, Y9
-	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
-	VSUBPS Y7, Y10, Y7
-	VBROADCASTSS 8(DX), Y10              // Capsule.A[2]
-	VSUBPS Y10, Y9, Y9
-	VMAXPS Y9, Y7, Y7
-	VMAXPS Y3, Y7, Y3
-	VMULPS fill3480000034800000<>+0(SB), Y3, Y7
-	VBROADCASTSS 80(DX), Y9              // Capsule.Radius
-	VMULPS Y9, Y7, Y7
+	VMAXPS Y7, Y6, Y6
+	VMAXPS Y3, Y6, Y3
+	VMINPS Y9, Y8, Y6
+	VMINPS Y11, Y6, Y6
+	VMAXPS Y9, Y8, Y7
+	VMAXPS Y11, Y7, Y7
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS Y6, Y11, Y6
+	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
+	VSUBPS Y11, Y7, Y7
+	VMAXPS Y7, Y6, Y6
+	VMAXPS Y3, Y6, Y3
+	VMULPS fill3480000034800000<>+0(SB), Y3, Y6
+	VBROADCASTSS 80(DX), Y7              // Capsule.Radius
+	VMULPS Y7, Y6, Y6
 
 	// The way from edge 0 to the axis.
-	VSUBPS Y0, Y11, Y9
-	VBROADCASTSS 4(DX), Y10              // Capsule.A[1]
-	VSUBPS Y4, Y10, Y10
+	VSUBPS Y0, Y10, Y7
+	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
+	VSUBPS Y4, Y11, Y11
 	VBROADCASTSS 8(DX), Y12              // Capsule.A[2]
-	VSUBPS Y6, Y12, Y12
+	VSUBPS Y8, Y12, Y12
 	VSUBPS Y0, Y1, Y0
 	VSUBPS Y4, Y5, Y4
-	VSUBPS Y6, Y8, Y5
-	VMULPS Y0, Y9, Y6
-	VMULPS Y4, Y10, Y8
-	VADDPS Y8, Y6, Y6
-	VMULPS Y5, Y12, Y8
-	VADDPS Y8, Y6, Y6
-	VMULPS Y0, Y0, Y8
-	VMULPS Y4, Y4, Y13
-	VADDPS Y13, Y8, Y8
-	VMULPS Y5, Y5, Y13
-	VADDPS Y13, Y8, Y8
-	VDIVPS Y8, Y6, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y8
-	VMINPS fill3f8000003f800000<>+0(SB), Y8, Y8
-	VMULPS Y8, Y0, Y0
-	VMULPS Y8, Y4, Y4
-	VMULPS Y8, Y5, Y5
-	VSUBPS Y0, Y9, Y0
-	VSUBPS Y4, Y10, Y4
-	VSUBPS Y5, Y12, Y5
+	VSUBPS Y8, Y9, Y5
+	VMULPS Y0, Y7, Y8
+	VMULPS Y4, Y11, Y9
+	VADDPS Y9, Y8, Y8
+	VMULPS Y5, Y12, Y9
+	VADDPS Y9, Y8, Y8
 	VMULPS Y0, Y0, Y9
-	VMULPS Y4, Y4, Y10
-	VADDPS Y10, Y9, Y9
-	VMULPS Y5, Y5, Y10
-	VADDPS Y10, Y9, Y9
-	VCMPPS $0x00, Y8, Y6, Y6
-	VPAND Y7, Y6, Y6
-	VSUBPS Y6, Y9, Y6
+	VMULPS Y4, Y4, Y13
+	VADDPS Y13, Y9, Y9
+	VMULPS Y5, Y5, Y13
+	VADDPS Y13, Y9, Y9
+	VDIVPS Y9, Y8, Y8
+	VMAXPS fill0<>+0(SB), Y8, Y9
+	VMINPS fill3f8000003f800000<>+0(SB), Y9, Y9
+	VMULPS Y9, Y0, Y0
+	VMULPS Y9, Y4, Y4
+	VMULPS Y9, Y5, Y5
+	VSUBPS Y0, Y7, Y0
+	VSUBPS Y4, Y11, Y4
+	VSUBPS Y5, Y12, Y5
+	VMULPS Y0, Y0, Y7
+	VMULPS Y4, Y4, Y11
+	VADDPS Y11, Y7, Y7
+	VMULPS Y5, Y5, Y11
+	VADDPS Y11, Y7, Y7
+	VCMPPS $0x00, Y9, Y8, Y8
+	VPAND Y6, Y8, Y8
+	VSUBPS Y8, Y7, Y7
 
 	// The way from edge 1 to the axis.
-	VSUBPS Y1, Y11, Y8
+	VSUBPS Y1, Y10, Y8
 	VBROADCASTSS 4(DX), Y9               // Capsule.A[1]
 	VMOVUPS 192(R8), Y10                 // Leaf.Y1
 	VSUBPS Y10, Y9, Y9
@@ -6546,10 +6453,10 @@ leaf:
 	VMULPS Y9, Y9, Y11
 	VADDPS Y11, Y10, Y10
 	VCMPPS $0x00, Y3, Y2, Y2
-	VPAND Y7, Y2, Y2
+	VPAND Y6, Y2, Y2
 	VSUBPS Y2, Y10, Y2
-	VCMPPS $0x11, Y6, Y2, Y3
-	VMINPS Y6, Y2, Y2
+	VCMPPS $0x11, Y7, Y2, Y3
+	VMINPS Y7, Y2, Y2
 	VBLENDVPS Y3, Y1, Y0, Y0
 	VBLENDVPS Y3, Y8, Y4, Y1
 	VBLENDVPS Y3, Y9, Y5, Y3
@@ -6558,9 +6465,9 @@ leaf:
 	VBROADCASTSS (DX), Y4                // Capsule.A[0]
 	VMOVUPS 128(R8), Y5                  // Leaf.X2
 	VSUBPS Y5, Y4, Y4
-	VBROADCASTSS 4(DX), Y6               // Capsule.A[1]
+	VBROADCASTSS 4(DX), Y7               // Capsule.A[1]
 	VMOVUPS 224(R8), Y8                  // Leaf.Y2
-	VSUBPS Y8, Y6, Y6
+	VSUBPS Y8, Y7, Y7
 	VBROADCASTSS 8(DX), Y9               // Capsule.A[2]
 	VMOVUPS 320(R8), Y10                 // Leaf.Z2
 	VSUBPS Y10, Y9, Y9
@@ -6571,7 +6478,7 @@ leaf:
 	VMOVUPS 256(R8), Y11                 // Leaf.Z0
 	VSUBPS Y10, Y11, Y10
 	VMULPS Y5, Y4, Y11
-	VMULPS Y8, Y6, Y12
+	VMULPS Y8, Y7, Y12
 	VADDPS Y12, Y11, Y11
 	VMULPS Y10, Y9, Y12
 	VADDPS Y12, Y11, Y11
@@ -6587,20 +6494,20 @@ leaf:
 	VMULPS Y12, Y8, Y8
 	VMULPS Y12, Y10, Y10
 	VSUBPS Y5, Y4, Y4
-	VSUBPS Y8, Y6, Y5
-	VSUBPS Y10, Y9, Y6
+	VSUBPS Y8, Y7, Y5
+	VSUBPS Y10, Y9, Y7
 	VMULPS Y4, Y4, Y8
 	VMULPS Y5, Y5, Y9
 	VADDPS Y9, Y8, Y8
-	VMULPS Y6, Y6, Y9
+	VMULPS Y7, Y7, Y9
 	VADDPS Y9, Y8, Y8
 	VCMPPS $0x00, Y12, Y11, Y9
-	VPAND Y7, Y9, Y7
-	VSUBPS Y7, Y8, Y7
-	VCMPPS $0x11, Y2, Y7, Y2
+	VPAND Y6, Y9, Y6
+	VSUBPS Y6, Y8, Y6
+	VCMPPS $0x11, Y2, Y6, Y2
 	VBLENDVPS Y2, Y4, Y0, Y0
 	VBLENDVPS Y2, Y5, Y1, Y1
-	VBLENDVPS Y2, Y6, Y3, Y2
+	VBLENDVPS Y2, Y7, Y3, Y2
 	VMULPS Y0, Y0, Y3
 	VMULPS Y1, Y1, Y4
 	VADDPS Y4, Y3, Y3
@@ -10300,38 +10207,23 @@ next:
 	VPAND 288(DI), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 72(AX), Y1              // Walker.To[0]
-	VMOVUPS (DI), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (DI), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 128(DI), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 128(DI), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 80(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(DI), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(DI), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 192(DI), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(AX), Y5              // Walker.Best
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(DI), Y7                   // Block.MinX
-	VSUBPD Y1, Y7, Y1
-	VSUBPD 160(DI), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(DI), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 224(DI), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y5, Y1
+	VCMPPD $0x1e, 192(DI), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPD $0x11, 32(DI), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 160(DI), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(DI), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 224(DI), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VPOR Y3, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -10382,26 +10274,21 @@ vector3:
 	VMINPD Y1, Y0, Y2
 	VMAXPD Y1, Y0, Y0
 	VBROADCASTSD 72(AX), Y1              // Walker.To[0]
-	VSUBPD Y1, Y2, Y1
+	VCMPPD $0x11, Y2, Y1, Y1
 	VBROADCASTSD 56(AX), Y2              // Walker.From[0]
-	VSUBPD Y0, Y2, Y0
-	VMAXPD Y0, Y1, Y0
-	VMAXPD fill0<>+0(SB), Y0, Y0
-	VMULPD Y0, Y0, Y0
+	VCMPPD $0x11, Y2, Y0, Y0
+	VPOR Y0, Y1, Y0
 	VMOVUPS 192(R9), Y1                  // Leaf.Y0
 	VMOVUPS 256(R9), Y2                  // Leaf.Y1
 	VMINPD Y2, Y1, Y3
 	VMAXPD Y2, Y1, Y1
 	VBROADCASTSD 80(AX), Y2              // Walker.To[1]
-	VSUBPD Y2, Y3, Y2
+	VCMPPD $0x11, Y3, Y2, Y2
 	VBROADCASTSD 64(AX), Y3              // Walker.From[1]
-	VSUBPD Y1, Y3, Y1
-	VMAXPD Y1, Y2, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VADDPD Y1, Y0, Y0
-	VBROADCASTSD 48(AX), Y1              // Walker.Best
-	VCMPPD $0x12, Y1, Y0, Y0
+	VCMPPD $0x11, Y3, Y1, Y1
+	VPOR Y1, Y2, Y1
+	VPOR Y1, Y0, Y0
+	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
 	JEQ vectorMissed4
@@ -10483,38 +10370,23 @@ next:
 	VPAND 288(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 72(AX), Y1              // Walker.To[0]
-	VMOVUPS (R8), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (R8), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 128(R8), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 128(R8), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 80(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(R8), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(R8), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 192(R8), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(AX), Y5              // Walker.Best
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R8), Y7                   // Block.MinX
-	VSUBPD Y1, Y7, Y1
-	VSUBPD 160(R8), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(R8), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 224(R8), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y5, Y1
+	VCMPPD $0x1e, 192(R8), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPD $0x11, 32(R8), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 160(R8), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(R8), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 224(R8), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VPOR Y3, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -10565,26 +10437,21 @@ vector3:
 	VMINPD Y1, Y0, Y2
 	VMAXPD Y1, Y0, Y3
 	VBROADCASTSD 72(AX), Y4              // Walker.To[0]
-	VSUBPD Y4, Y2, Y2
+	VCMPPD $0x11, Y2, Y4, Y2
 	VBROADCASTSD 56(AX), Y4              // Walker.From[0]
-	VSUBPD Y3, Y4, Y3
-	VMAXPD Y3, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x11, Y4, Y3, Y3
+	VPOR Y3, Y2, Y2
 	VMOVUPS 192(R10), Y3                 // Leaf.Y0
 	VMOVUPS 256(R10), Y4                 // Leaf.Y1
 	VMINPD Y4, Y3, Y5
 	VMAXPD Y4, Y3, Y6
 	VBROADCASTSD 80(AX), Y7              // Walker.To[1]
-	VSUBPD Y7, Y5, Y5
+	VCMPPD $0x11, Y5, Y7, Y5
 	VBROADCASTSD 64(AX), Y7              // Walker.From[1]
-	VSUBPD Y6, Y7, Y6
-	VMAXPD Y6, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(AX), Y5              // Walker.Best
-	VCMPPD $0x12, Y5, Y2, Y2
+	VCMPPD $0x11, Y7, Y6, Y6
+	VPOR Y6, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
 	JEQ vectorMissed4
@@ -10877,38 +10744,23 @@ next:
 	VPAND 288(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 72(AX), Y1              // Walker.To[0]
-	VMOVUPS (R8), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (R8), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 128(R8), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 128(R8), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 80(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(R8), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(R8), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 192(R8), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(AX), Y5              // Walker.Best
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R8), Y7                   // Block.MinX
-	VSUBPD Y1, Y7, Y1
-	VSUBPD 160(R8), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(R8), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 224(R8), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y5, Y1
+	VCMPPD $0x1e, 192(R8), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPD $0x11, 32(R8), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 160(R8), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(R8), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 224(R8), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VPOR Y3, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -10959,26 +10811,21 @@ vector3:
 	VMINPD Y1, Y0, Y2
 	VMAXPD Y1, Y0, Y3
 	VBROADCASTSD 72(AX), Y4              // Walker.To[0]
-	VSUBPD Y4, Y2, Y2
+	VCMPPD $0x11, Y2, Y4, Y2
 	VBROADCASTSD 56(AX), Y4              // Walker.From[0]
-	VSUBPD Y3, Y4, Y3
-	VMAXPD Y3, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x11, Y4, Y3, Y3
+	VPOR Y3, Y2, Y2
 	VMOVUPS 192(R10), Y3                 // Leaf.Y0
 	VMOVUPS 256(R10), Y4                 // Leaf.Y1
 	VMINPD Y4, Y3, Y5
 	VMAXPD Y4, Y3, Y6
 	VBROADCASTSD 80(AX), Y7              // Walker.To[1]
-	VSUBPD Y7, Y5, Y5
+	VCMPPD $0x11, Y5, Y7, Y5
 	VBROADCASTSD 64(AX), Y7              // Walker.From[1]
-	VSUBPD Y6, Y7, Y6
-	VMAXPD Y6, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 48(AX), Y5              // Walker.Best
-	VCMPPD $0x12, Y5, Y2, Y2
+	VCMPPD $0x11, Y7, Y6, Y6
+	VPOR Y6, Y5, Y5
+	VPOR Y5, Y2, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
 	JEQ vectorMissed4
@@ -14214,54 +14061,33 @@ next:
 	VPAND 416(DI), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 80(AX), Y1              // Walker.To[0]
-	VMOVUPS (DI), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (DI), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 192(DI), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 192(DI), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 88(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(DI), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(DI), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 256(DI), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
-	VMOVUPS 128(DI), Y7                  // Block.MinZ
-	VSUBPD Y5, Y7, Y7
-	VBROADCASTSD 72(AX), Y8              // Walker.From[2]
-	VSUBPD 320(DI), Y8, Y9               // Block.MaxZ
-	VMAXPD Y9, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VMULPD Y7, Y7, Y7
-	VADDPD Y7, Y2, Y2
-	VBROADCASTSD 48(AX), Y7              // Walker.Best
-	VCMPPD $0x11, Y2, Y7, Y2
-	VMOVUPS 32(DI), Y9                   // Block.MinX
-	VSUBPD Y1, Y9, Y1
-	VSUBPD 224(DI), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(DI), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 288(DI), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VMOVUPS 160(DI), Y3                  // Block.MinZ
-	VSUBPD Y5, Y3, Y3
-	VSUBPD 352(DI), Y8, Y4               // Block.MaxZ
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y7, Y1
+	VCMPPD $0x1e, 256(DI), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VBROADCASTSD 96(AX), Y7              // Walker.To[2]
+	VCMPPD $0x11, 128(DI), Y7, Y8        // Block.MinZ
+	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
+	VCMPPD $0x1e, 320(DI), Y9, Y10       // Block.MaxZ
+	VPOR Y10, Y8, Y8
+	VPOR Y5, Y2, Y2
+	VPOR Y8, Y2, Y2
+	VCMPPD $0x11, 32(DI), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 224(DI), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(DI), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 288(DI), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VCMPPD $0x11, 160(DI), Y7, Y4        // Block.MinZ
+	VCMPPD $0x1e, 352(DI), Y9, Y5        // Block.MaxZ
+	VPOR Y5, Y4, Y4
+	VPOR Y3, Y1, Y1
+	VPOR Y4, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -14315,12 +14141,10 @@ vector3:
 	VMAXPD Y1, Y0, Y0
 	VMAXPD Y3, Y0, Y0
 	VBROADCASTSD 80(AX), Y1              // Walker.To[0]
-	VSUBPD Y1, Y2, Y1
+	VCMPPD $0x11, Y2, Y1, Y1
 	VBROADCASTSD 56(AX), Y2              // Walker.From[0]
-	VSUBPD Y0, Y2, Y0
-	VMAXPD Y0, Y1, Y0
-	VMAXPD fill0<>+0(SB), Y0, Y0
-	VMULPD Y0, Y0, Y0
+	VCMPPD $0x11, Y2, Y0, Y0
+	VPOR Y0, Y1, Y0
 	VMOVUPS 256(R9), Y1                  // Leaf.Y0
 	VMOVUPS 320(R9), Y2                  // Leaf.Y1
 	VMINPD Y2, Y1, Y3
@@ -14329,30 +14153,25 @@ vector3:
 	VMAXPD Y2, Y1, Y1
 	VMAXPD Y4, Y1, Y1
 	VBROADCASTSD 88(AX), Y2              // Walker.To[1]
-	VSUBPD Y2, Y3, Y2
+	VCMPPD $0x11, Y3, Y2, Y2
 	VBROADCASTSD 64(AX), Y3              // Walker.From[1]
-	VSUBPD Y1, Y3, Y1
-	VMAXPD Y1, Y2, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VADDPD Y1, Y0, Y0
-	VMOVUPS 448(R9), Y1                  // Leaf.Z0
-	VMOVUPS 512(R9), Y2                  // Leaf.Z1
-	VMINPD Y2, Y1, Y3
-	VMOVUPS 576(R9), Y4                  // Leaf.Z2
-	VMINPD Y4, Y3, Y3
-	VMAXPD Y2, Y1, Y1
-	VMAXPD Y4, Y1, Y1
-	VBROADCASTSD 96(AX), Y2              // Walker.To[2]
-	VSUBPD Y2, Y3, Y2
-	VBROADCASTSD 72(AX), Y3              // Walker.From[2]
-	VSUBPD Y1, Y3, Y1
-	VMAXPD Y1, Y2, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VADDPD Y1, Y0, Y0
-	VBROADCASTSD 48(AX), Y1              // Walker.Best
-	VCMPPD $0x12, Y1, Y0, Y0
+	VCMPPD $0x11, Y3, Y1, Y1
+	VPOR Y1, Y2, Y1
+	VMOVUPS 448(R9), Y2                  // Leaf.Z0
+	VMOVUPS 512(R9), Y3                  // Leaf.Z1
+	VMINPD Y3, Y2, Y4
+	VMOVUPS 576(R9), Y5                  // Leaf.Z2
+	VMINPD Y5, Y4, Y4
+	VMAXPD Y3, Y2, Y2
+	VMAXPD Y5, Y2, Y2
+	VBROADCASTSD 96(AX), Y3              // Walker.To[2]
+	VCMPPD $0x11, Y4, Y3, Y3
+	VBROADCASTSD 72(AX), Y4              // Walker.From[2]
+	VCMPPD $0x11, Y4, Y2, Y2
+	VPOR Y2, Y3, Y2
+	VPOR Y1, Y0, Y0
+	VPOR Y2, Y0, Y0
+	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
 	VMOVMSKPS Y0, R9
 	CMPQ R9, $+0
 	JEQ vectorMissed4
@@ -14434,54 +14253,33 @@ next:
 	VPAND 416(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 80(AX), Y1              // Walker.To[0]
-	VMOVUPS (R8), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (R8), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 192(R8), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 192(R8), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 88(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(R8), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(R8), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 256(R8), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
-	VMOVUPS 128(R8), Y7                  // Block.MinZ
-	VSUBPD Y5, Y7, Y7
-	VBROADCASTSD 72(AX), Y8              // Walker.From[2]
-	VSUBPD 320(R8), Y8, Y9               // Block.MaxZ
-	VMAXPD Y9, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VMULPD Y7, Y7, Y7
-	VADDPD Y7, Y2, Y2
-	VBROADCASTSD 48(AX), Y7              // Walker.Best
-	VCMPPD $0x11, Y2, Y7, Y2
-	VMOVUPS 32(R8), Y9                   // Block.MinX
-	VSUBPD Y1, Y9, Y1
-	VSUBPD 224(R8), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(R8), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 288(R8), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VMOVUPS 160(R8), Y3                  // Block.MinZ
-	VSUBPD Y5, Y3, Y3
-	VSUBPD 352(R8), Y8, Y4               // Block.MaxZ
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y7, Y1
+	VCMPPD $0x1e, 256(R8), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VBROADCASTSD 96(AX), Y7              // Walker.To[2]
+	VCMPPD $0x11, 128(R8), Y7, Y8        // Block.MinZ
+	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
+	VCMPPD $0x1e, 320(R8), Y9, Y10       // Block.MaxZ
+	VPOR Y10, Y8, Y8
+	VPOR Y5, Y2, Y2
+	VPOR Y8, Y2, Y2
+	VCMPPD $0x11, 32(R8), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 224(R8), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(R8), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 288(R8), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VCMPPD $0x11, 160(R8), Y7, Y4        // Block.MinZ
+	VCMPPD $0x1e, 352(R8), Y9, Y5        // Block.MaxZ
+	VPOR Y5, Y4, Y4
+	VPOR Y3, Y1, Y1
+	VPOR Y4, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -14535,12 +14333,10 @@ vector3:
 	VMAXPD Y1, Y0, Y4
 	VMAXPD Y3, Y4, Y4
 	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
-	VSUBPD Y5, Y2, Y2
+	VCMPPD $0x11, Y2, Y5, Y2
 	VBROADCASTSD 56(AX), Y5              // Walker.From[0]
-	VSUBPD Y4, Y5, Y4
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x11, Y5, Y4, Y4
+	VPOR Y4, Y2, Y2
 	VMOVUPS 256(R10), Y4                 // Leaf.Y0
 	VMOVUPS 320(R10), Y5                 // Leaf.Y1
 	VMINPD Y5, Y4, Y6
@@ -14549,188 +14345,183 @@ vector3:
 	VMAXPD Y5, Y4, Y8
 	VMAXPD Y7, Y8, Y8
 	VBROADCASTSD 88(AX), Y9              // Walker.To[1]
-	VSUBPD Y9, Y6, Y6
+	VCMPPD $0x11, Y6, Y9, Y6
 	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
-	VSUBPD Y8, Y9, Y8
-	VMAXPD Y8, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMULPD Y6, Y6, Y6
-	VADDPD Y6, Y2, Y2
-	VMOVUPS 448(R10), Y6                 // Leaf.Z0
-	VMOVUPS 512(R10), Y8                 // Leaf.Z1
-	VMINPD Y8, Y6, Y9
-	VMOVUPS 576(R10), Y10                // Leaf.Z2
-	VMINPD Y10, Y9, Y9
-	VMAXPD Y8, Y6, Y11
-	VMAXPD Y10, Y11, Y11
-	VBROADCASTSD 96(AX), Y12             // Walker.To[2]
-	VSUBPD Y12, Y9, Y9
-	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
-	VSUBPD Y11, Y12, Y11
-	VMAXPD Y11, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VMULPD Y9, Y9, Y9
-	VADDPD Y9, Y2, Y2
-	VBROADCASTSD 48(AX), Y9              // Walker.Best
-	VCMPPD $0x12, Y9, Y2, Y2
+	VCMPPD $0x11, Y9, Y8, Y8
+	VPOR Y8, Y6, Y6
+	VMOVUPS 448(R10), Y8                 // Leaf.Z0
+	VMOVUPS 512(R10), Y9                 // Leaf.Z1
+	VMINPD Y9, Y8, Y10
+	VMOVUPS 576(R10), Y11                // Leaf.Z2
+	VMINPD Y11, Y10, Y10
+	VMAXPD Y9, Y8, Y12
+	VMAXPD Y11, Y12, Y12
+	VBROADCASTSD 96(AX), Y13             // Walker.To[2]
+	VCMPPD $0x11, Y10, Y13, Y10
+	VBROADCASTSD 72(AX), Y13             // Walker.From[2]
+	VCMPPD $0x11, Y13, Y12, Y12
+	VPOR Y12, Y10, Y10
+	VPOR Y6, Y2, Y2
+	VPOR Y10, Y2, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
 	JEQ vectorMissed4
-	VMINPD Y1, Y0, Y9
-	VMINPD Y3, Y9, Y9
-	VMAXPD Y1, Y0, Y11
-	VMAXPD Y3, Y11, Y3
-	VBROADCASTSD (DX), Y11               // Capsule.A[0]
-	VSUBPD Y9, Y11, Y9
-	VSUBPD Y11, Y3, Y3
-	VMAXPD Y3, Y9, Y3
+	VMINPD Y1, Y0, Y6
+	VMINPD Y3, Y6, Y6
+	VMAXPD Y1, Y0, Y10
+	VMAXPD Y3, Y10, Y3
+	VBROADCASTSD (DX), Y10               // Capsule.A[0]
+	VSUBPD Y6, Y10, Y6
+	VSUBPD Y10, Y3, Y3
+	VMAXPD Y3, Y6, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMINPD Y5, Y4, Y9
-	VMINPD Y7, Y9, Y9
+	VMINPD Y5, Y4, Y6
+	VMINPD Y7, Y6, Y6
 	VMAXPD Y5, Y4, Y12
 	VMAXPD Y7, Y12, Y7
 	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
-	VSUBPD Y9, Y12, Y9
+	VSUBPD Y6, Y12, Y6
 	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
 	VSUBPD Y12, Y7, Y7
-	VMAXPD Y7, Y9, Y7
-	VMAXPD Y3, Y7, Y3
-	VMINPD Y8, Y6, Y7
-	VMINPD Y10, Y7, Y7
-	VMAXPD Y8, Y6, Y9
-	VMAXPD Y10, Y9, Y9
-	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
-	VSUBPD Y7, Y10, Y7
-	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
-	VSUBPD Y10, Y9, Y9
-	VMAXPD Y9, Y7, Y7
-	VMAXPD Y3, Y7, Y3
-	VBROADCASTSD 152(DX), Y7             // Capsule.Length
-	VADDPD Y7, Y3, Y3
-	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y7
-	VBROADCASTSD 160(DX), Y9             // Capsule.Radius
-	VMULPD Y9, Y7, Y7
+	VMAXPD Y7, Y6, Y6
+	VMAXPD Y3, Y6, Y3
+	VMINPD Y9, Y8, Y6
+	VMINPD Y11, Y6, Y6
+	VMAXPD Y9, Y8, Y7
+	VMAXPD Y11, Y7, Y7
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD Y6, Y11, Y6
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD Y11, Y7, Y7
+	VMAXPD Y7, Y6, Y6
+	VMAXPD Y3, Y6, Y3
+	VBROADCASTSD 152(DX), Y6             // Capsule.Length
+	VADDPD Y6, Y3, Y3
+	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y6
+	VBROADCASTSD 160(DX), Y7             // Capsule.Radius
+	VMULPD Y7, Y6, Y6
 
 	// The way from edge 0 to the axis.
-	VSUBPD Y0, Y11, Y0
-	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
-	VSUBPD Y4, Y9, Y4
-	VBROADCASTSD 16(DX), Y9              // Capsule.A[2]
-	VSUBPD Y6, Y9, Y6
-	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
-	VMULPD Y9, Y0, Y9
-	VBROADCASTSD 104(DX), Y10            // Capsule.Z[1]
-	VMULPD Y10, Y4, Y10
-	VADDPD Y10, Y9, Y9
-	VBROADCASTSD 112(DX), Y10            // Capsule.Z[2]
-	VMULPD Y10, Y6, Y12
-	VADDPD Y12, Y9, Y9
+	VSUBPD Y0, Y10, Y0
+	VBROADCASTSD 8(DX), Y7               // Capsule.A[1]
+	VSUBPD Y4, Y7, Y4
+	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
+	VSUBPD Y8, Y7, Y7
+	VBROADCASTSD 96(DX), Y8              // Capsule.Z[0]
+	VMULPD Y8, Y0, Y8
+	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
+	VMULPD Y11, Y4, Y11
+	VADDPD Y11, Y8, Y8
+	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
+	VMULPD Y11, Y7, Y12
+	VADDPD Y12, Y8, Y8
 	VBROADCASTSD 96(DX), Y12             // Capsule.Z[0]
-	VMULPD Y9, Y12, Y12
+	VMULPD Y8, Y12, Y12
 	VBROADCASTSD 104(DX), Y13            // Capsule.Z[1]
-	VMULPD Y9, Y13, Y13
-	VMULPD Y9, Y10, Y10
+	VMULPD Y8, Y13, Y13
+	VMULPD Y8, Y11, Y11
 	VSUBPD Y12, Y0, Y12
 	VSUBPD Y13, Y4, Y13
-	VSUBPD Y10, Y6, Y10
-	VSUBPD Y1, Y11, Y1
-	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
-	VSUBPD Y5, Y11, Y5
-	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
-	VSUBPD Y8, Y11, Y8
-	VBROADCASTSD 96(DX), Y11             // Capsule.Z[0]
-	VMULPD Y11, Y1, Y11
+	VSUBPD Y11, Y7, Y11
+	VSUBPD Y1, Y10, Y1
+	VBROADCASTSD 8(DX), Y10              // Capsule.A[1]
+	VSUBPD Y5, Y10, Y5
+	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
+	VSUBPD Y9, Y10, Y9
+	VBROADCASTSD 96(DX), Y10             // Capsule.Z[0]
+	VMULPD Y10, Y1, Y10
 	VBROADCASTSD 104(DX), Y14            // Capsule.Z[1]
 	VMULPD Y14, Y5, Y14
 	VMOVUPS Y2, 688(DX)                  // Capsule.Spills[0]
-	VADDPD Y14, Y11, Y2
-	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
-	VMULPD Y11, Y8, Y11
-	VADDPD Y11, Y2, Y2
-	VBROADCASTSD 96(DX), Y11             // Capsule.Z[0]
-	VMULPD Y2, Y11, Y11
+	VADDPD Y14, Y10, Y2
+	VBROADCASTSD 112(DX), Y10            // Capsule.Z[2]
+	VMULPD Y10, Y9, Y10
+	VADDPD Y10, Y2, Y2
+	VBROADCASTSD 96(DX), Y10             // Capsule.Z[0]
+	VMULPD Y2, Y10, Y10
 	VBROADCASTSD 104(DX), Y14            // Capsule.Z[1]
 	VMULPD Y2, Y14, Y14
 	VMOVUPS Y3, 720(DX)                  // Capsule.Spills[1]
 	VBROADCASTSD 112(DX), Y3             // Capsule.Z[2]
 	VMULPD Y2, Y3, Y3
-	VMOVUPS Y7, 752(DX)                  // Capsule.Spills[2]
-	VSUBPD Y11, Y1, Y7
-	VSUBPD Y14, Y5, Y11
-	VSUBPD Y3, Y8, Y3
-	VSUBPD Y7, Y12, Y14
-	VMOVUPS Y8, 784(DX)                  // Capsule.Spills[3]
-	VSUBPD Y11, Y13, Y8
+	VMOVUPS Y6, 752(DX)                  // Capsule.Spills[2]
+	VSUBPD Y10, Y1, Y6
+	VSUBPD Y14, Y5, Y10
+	VSUBPD Y3, Y9, Y3
+	VSUBPD Y6, Y12, Y14
+	VMOVUPS Y9, 784(DX)                  // Capsule.Spills[3]
+	VSUBPD Y10, Y13, Y9
 	VMOVUPS Y5, 816(DX)                  // Capsule.Spills[4]
-	VSUBPD Y3, Y10, Y5
+	VSUBPD Y3, Y11, Y5
 	VMOVUPS Y1, 848(DX)                  // Capsule.Spills[5]
 	VMULPD Y14, Y12, Y1
 	VMOVUPS Y12, 880(DX)                 // Capsule.Spills[6]
-	VMULPD Y8, Y13, Y12
+	VMULPD Y9, Y13, Y12
 	VMOVUPS Y13, 912(DX)                 // Capsule.Spills[7]
 	VADDPD Y12, Y1, Y1
-	VMULPD Y5, Y10, Y12
+	VMULPD Y5, Y11, Y12
 	VADDPD Y12, Y1, Y1
 	VMULPD Y14, Y14, Y12
-	VMULPD Y8, Y8, Y8
-	VADDPD Y8, Y12, Y8
+	VMULPD Y9, Y9, Y9
+	VADDPD Y9, Y12, Y9
 	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y8, Y5
+	VADDPD Y5, Y9, Y5
 	VDIVPD Y5, Y1, Y1
 	VMAXPD fill0<>+0(SB), Y1, Y1
 	VMINPD fill3ff0000000000000<>+0(SB), Y1, Y1
-	VSUBPD Y2, Y9, Y5
+	VSUBPD Y2, Y8, Y5
 	VMULPD Y5, Y1, Y1
-	VSUBPD Y9, Y1, Y1
+	VSUBPD Y8, Y1, Y1
 	VMAXPD fill0<>+0(SB), Y1, Y1
 	VBROADCASTSD 152(DX), Y5             // Capsule.Length
 	VMINPD Y5, Y1, Y1
 	VBROADCASTSD 96(DX), Y5              // Capsule.Z[0]
 	VMULPD Y1, Y5, Y5
-	VBROADCASTSD 104(DX), Y8             // Capsule.Z[1]
-	VMULPD Y1, Y8, Y8
+	VBROADCASTSD 104(DX), Y9             // Capsule.Z[1]
+	VMULPD Y1, Y9, Y9
 	VBROADCASTSD 112(DX), Y12            // Capsule.Z[2]
 	VMULPD Y1, Y12, Y12
 	VADDPD Y5, Y0, Y0
-	VADDPD Y8, Y4, Y4
-	VADDPD Y12, Y6, Y5
-	VMOVUPS 128(R10), Y6                 // Leaf.X1
-	VMOVUPS 64(R10), Y8                  // Leaf.X0
-	VSUBPD Y8, Y6, Y6
-	VMOVUPS 320(R10), Y8                 // Leaf.Y1
-	VSUBPD 256(R10), Y8, Y8              // Leaf.Y0
+	VADDPD Y9, Y4, Y4
+	VADDPD Y12, Y7, Y5
+	VMOVUPS 128(R10), Y7                 // Leaf.X1
+	VMOVUPS 64(R10), Y9                  // Leaf.X0
+	VSUBPD Y9, Y7, Y7
+	VMOVUPS 320(R10), Y9                 // Leaf.Y1
+	VSUBPD 256(R10), Y9, Y9              // Leaf.Y0
 	VMOVUPS 512(R10), Y12                // Leaf.Z1
 	VSUBPD 448(R10), Y12, Y12            // Leaf.Z0
-	VMULPD Y6, Y0, Y13
-	VMULPD Y8, Y4, Y14
-	VMOVUPS Y9, 944(DX)                  // Capsule.Spills[8]
-	VADDPD Y14, Y13, Y9
+	VMULPD Y7, Y0, Y13
+	VMULPD Y9, Y4, Y14
+	VMOVUPS Y8, 944(DX)                  // Capsule.Spills[8]
+	VADDPD Y14, Y13, Y8
 	VMULPD Y12, Y5, Y13
-	VADDPD Y13, Y9, Y9
-	VMULPD Y6, Y6, Y13
-	VMULPD Y8, Y8, Y14
-	VMOVUPS Y10, 976(DX)                 // Capsule.Spills[9]
-	VADDPD Y14, Y13, Y10
+	VADDPD Y13, Y8, Y8
+	VMULPD Y7, Y7, Y13
+	VMULPD Y9, Y9, Y14
+	VMOVUPS Y11, 976(DX)                 // Capsule.Spills[9]
+	VADDPD Y14, Y13, Y11
 	VMULPD Y12, Y12, Y13
-	VADDPD Y13, Y10, Y10
-	VDIVPD Y10, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y10
-	VMINPD fill3ff0000000000000<>+0(SB), Y10, Y10
-	VMULPD Y10, Y6, Y6
-	VMULPD Y10, Y8, Y8
-	VMULPD Y10, Y12, Y12
-	VSUBPD Y6, Y0, Y0
-	VSUBPD Y8, Y4, Y4
+	VADDPD Y13, Y11, Y11
+	VDIVPD Y11, Y8, Y8
+	VMAXPD fill0<>+0(SB), Y8, Y11
+	VMINPD fill3ff0000000000000<>+0(SB), Y11, Y11
+	VMULPD Y11, Y7, Y7
+	VMULPD Y11, Y9, Y9
+	VMULPD Y11, Y12, Y12
+	VSUBPD Y7, Y0, Y0
+	VSUBPD Y9, Y4, Y4
 	VSUBPD Y12, Y5, Y5
-	VMULPD Y0, Y0, Y6
-	VMULPD Y4, Y4, Y8
-	VADDPD Y8, Y6, Y6
-	VMULPD Y5, Y5, Y8
-	VADDPD Y8, Y6, Y6
-	VCMPPD $0x00, Y10, Y9, Y8
+	VMULPD Y0, Y0, Y7
+	VMULPD Y4, Y4, Y9
+	VADDPD Y9, Y7, Y7
+	VMULPD Y5, Y5, Y9
+	VADDPD Y9, Y7, Y7
+	VCMPPD $0x00, Y11, Y8, Y8
 	VMOVUPS 752(DX), Y9                  // Capsule.Spills[2]
 	VPAND Y9, Y8, Y8
-	VSUBPD Y8, Y6, Y6
+	VSUBPD Y8, Y7, Y7
 
 	// The way from edge 1 to the axis.
 	VBROADCASTSD (DX), Y8                // Capsule.A[0]
@@ -14738,15 +14529,15 @@ vector3:
 	VSUBPD Y9, Y8, Y8
 	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
 	VSUBPD 384(R10), Y9, Y9              // Leaf.Y2
-	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
-	VSUBPD 576(R10), Y10, Y10            // Leaf.Z2
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD 576(R10), Y11, Y11            // Leaf.Z2
 	VBROADCASTSD 96(DX), Y12             // Capsule.Z[0]
 	VMULPD Y12, Y8, Y12
 	VBROADCASTSD 104(DX), Y13            // Capsule.Z[1]
 	VMULPD Y13, Y9, Y13
 	VADDPD Y13, Y12, Y12
 	VBROADCASTSD 112(DX), Y13            // Capsule.Z[2]
-	VMULPD Y13, Y10, Y13
+	VMULPD Y13, Y11, Y13
 	VADDPD Y13, Y12, Y12
 	VBROADCASTSD 96(DX), Y13             // Capsule.Z[0]
 	VMULPD Y12, Y13, Y13
@@ -14758,40 +14549,40 @@ vector3:
 	VMOVUPS Y5, 1040(DX)                 // Capsule.Spills[11]
 	VSUBPD Y13, Y8, Y5
 	VSUBPD Y14, Y9, Y13
-	VSUBPD Y1, Y10, Y1
-	VSUBPD Y5, Y7, Y14
-	VMOVUPS Y10, 1072(DX)                // Capsule.Spills[12]
-	VSUBPD Y13, Y11, Y10
+	VSUBPD Y1, Y11, Y1
+	VSUBPD Y5, Y6, Y14
+	VMOVUPS Y11, 1072(DX)                // Capsule.Spills[12]
+	VSUBPD Y13, Y10, Y11
 	VMOVUPS Y9, 1104(DX)                 // Capsule.Spills[13]
 	VSUBPD Y1, Y3, Y9
 	VMOVUPS Y8, 1136(DX)                 // Capsule.Spills[14]
-	VMULPD Y14, Y7, Y7
-	VMULPD Y10, Y11, Y8
-	VADDPD Y8, Y7, Y7
+	VMULPD Y14, Y6, Y6
+	VMULPD Y11, Y10, Y8
+	VADDPD Y8, Y6, Y6
 	VMULPD Y9, Y3, Y3
-	VADDPD Y3, Y7, Y3
-	VMULPD Y14, Y14, Y7
-	VMULPD Y10, Y10, Y8
-	VADDPD Y8, Y7, Y7
+	VADDPD Y3, Y6, Y3
+	VMULPD Y14, Y14, Y6
+	VMULPD Y11, Y11, Y8
+	VADDPD Y8, Y6, Y6
 	VMULPD Y9, Y9, Y8
-	VADDPD Y8, Y7, Y7
-	VDIVPD Y7, Y3, Y3
+	VADDPD Y8, Y6, Y6
+	VDIVPD Y6, Y3, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y3
 	VMINPD fill3ff0000000000000<>+0(SB), Y3, Y3
-	VSUBPD Y12, Y2, Y7
-	VMULPD Y7, Y3, Y3
+	VSUBPD Y12, Y2, Y6
+	VMULPD Y6, Y3, Y3
 	VSUBPD Y2, Y3, Y2
 	VMAXPD fill0<>+0(SB), Y2, Y2
 	VBROADCASTSD 152(DX), Y3             // Capsule.Length
 	VMINPD Y3, Y2, Y2
 	VBROADCASTSD 96(DX), Y3              // Capsule.Z[0]
 	VMULPD Y2, Y3, Y3
-	VBROADCASTSD 104(DX), Y7             // Capsule.Z[1]
-	VMULPD Y2, Y7, Y7
+	VBROADCASTSD 104(DX), Y6             // Capsule.Z[1]
+	VMULPD Y2, Y6, Y6
 	VBROADCASTSD 112(DX), Y8             // Capsule.Z[2]
 	VMULPD Y2, Y8, Y8
 	VADDPD 848(DX), Y3, Y3               // Capsule.Spills[5]
-	VADDPD 816(DX), Y7, Y7               // Capsule.Spills[4]
+	VADDPD 816(DX), Y6, Y6               // Capsule.Spills[4]
 	VADDPD 784(DX), Y8, Y8               // Capsule.Spills[3]
 	VMOVUPS 192(R10), Y9                 // Leaf.X2
 	VSUBPD 128(R10), Y9, Y9              // Leaf.X1
@@ -14801,7 +14592,7 @@ vector3:
 	VSUBPD 512(R10), Y11, Y11            // Leaf.Z1
 	VMULPD Y9, Y3, Y14
 	VMOVUPS Y12, 784(DX)                 // Capsule.Spills[3]
-	VMULPD Y10, Y7, Y12
+	VMULPD Y10, Y6, Y12
 	VMOVUPS Y1, 816(DX)                  // Capsule.Spills[4]
 	VADDPD Y12, Y14, Y1
 	VMULPD Y11, Y8, Y12
@@ -14819,10 +14610,10 @@ vector3:
 	VMULPD Y12, Y10, Y10
 	VMULPD Y12, Y11, Y11
 	VSUBPD Y9, Y3, Y3
-	VSUBPD Y10, Y7, Y7
+	VSUBPD Y10, Y6, Y6
 	VSUBPD Y11, Y8, Y8
 	VMULPD Y3, Y3, Y9
-	VMULPD Y7, Y7, Y10
+	VMULPD Y6, Y6, Y10
 	VADDPD Y10, Y9, Y9
 	VMULPD Y8, Y8, Y10
 	VADDPD Y10, Y9, Y9
@@ -14830,10 +14621,10 @@ vector3:
 	VMOVUPS 752(DX), Y10                 // Capsule.Spills[2]
 	VPAND Y10, Y1, Y1
 	VSUBPD Y1, Y9, Y1
-	VCMPPD $0x11, Y6, Y1, Y9
-	VMINPD Y6, Y1, Y1
+	VCMPPD $0x11, Y7, Y1, Y9
+	VMINPD Y7, Y1, Y1
 	VBLENDVPD Y9, Y3, Y0, Y0
-	VBLENDVPD Y9, Y7, Y4, Y3
+	VBLENDVPD Y9, Y6, Y4, Y3
 	VMOVUPS 1040(DX), Y4                 // Capsule.Spills[11]
 	VBLENDVPD Y9, Y8, Y4, Y4
 	VMOVUPS 1008(DX), Y6                 // Capsule.Spills[10]
@@ -15261,54 +15052,33 @@ next:
 	VPAND 416(R8), Y0, Y0                // Block.Cats
 	VPCMPEQD fill0<>+0(SB), Y0, Y0
 	VBROADCASTSD 80(AX), Y1              // Walker.To[0]
-	VMOVUPS (R8), Y2                     // Block.MinX
-	VSUBPD Y1, Y2, Y2
+	VCMPPD $0x11, (R8), Y1, Y2           // Block.MinX
 	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD 192(R8), Y3, Y4               // Block.MaxX
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x1e, 192(R8), Y3, Y4        // Block.MaxX
+	VPOR Y4, Y2, Y2
 	VBROADCASTSD 88(AX), Y4              // Walker.To[1]
-	VMOVUPS 64(R8), Y5                   // Block.MinY
-	VSUBPD Y4, Y5, Y5
+	VCMPPD $0x11, 64(R8), Y4, Y5         // Block.MinY
 	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD 256(R8), Y6, Y7               // Block.MaxY
-	VMAXPD Y7, Y5, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y5
-	VMULPD Y5, Y5, Y5
-	VADDPD Y5, Y2, Y2
-	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
-	VMOVUPS 128(R8), Y7                  // Block.MinZ
-	VSUBPD Y5, Y7, Y7
-	VBROADCASTSD 72(AX), Y8              // Walker.From[2]
-	VSUBPD 320(R8), Y8, Y9               // Block.MaxZ
-	VMAXPD Y9, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VMULPD Y7, Y7, Y7
-	VADDPD Y7, Y2, Y2
-	VBROADCASTSD 48(AX), Y7              // Walker.Best
-	VCMPPD $0x11, Y2, Y7, Y2
-	VMOVUPS 32(R8), Y9                   // Block.MinX
-	VSUBPD Y1, Y9, Y1
-	VSUBPD 224(R8), Y3, Y3               // Block.MaxX
-	VMAXPD Y3, Y1, Y1
-	VMAXPD fill0<>+0(SB), Y1, Y1
-	VMULPD Y1, Y1, Y1
-	VMOVUPS 96(R8), Y3                   // Block.MinY
-	VSUBPD Y4, Y3, Y3
-	VSUBPD 288(R8), Y6, Y4               // Block.MaxY
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VMOVUPS 160(R8), Y3                  // Block.MinZ
-	VSUBPD Y5, Y3, Y3
-	VSUBPD 352(R8), Y8, Y4               // Block.MaxZ
-	VMAXPD Y4, Y3, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMULPD Y3, Y3, Y3
-	VADDPD Y3, Y1, Y1
-	VCMPPD $0x11, Y1, Y7, Y1
+	VCMPPD $0x1e, 256(R8), Y6, Y7        // Block.MaxY
+	VPOR Y7, Y5, Y5
+	VBROADCASTSD 96(AX), Y7              // Walker.To[2]
+	VCMPPD $0x11, 128(R8), Y7, Y8        // Block.MinZ
+	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
+	VCMPPD $0x1e, 320(R8), Y9, Y10       // Block.MaxZ
+	VPOR Y10, Y8, Y8
+	VPOR Y5, Y2, Y2
+	VPOR Y8, Y2, Y2
+	VCMPPD $0x11, 32(R8), Y1, Y1         // Block.MinX
+	VCMPPD $0x1e, 224(R8), Y3, Y3        // Block.MaxX
+	VPOR Y3, Y1, Y1
+	VCMPPD $0x11, 96(R8), Y4, Y3         // Block.MinY
+	VCMPPD $0x1e, 288(R8), Y6, Y4        // Block.MaxY
+	VPOR Y4, Y3, Y3
+	VCMPPD $0x11, 160(R8), Y7, Y4        // Block.MinZ
+	VCMPPD $0x1e, 352(R8), Y9, Y5        // Block.MaxZ
+	VPOR Y5, Y4, Y4
+	VPOR Y3, Y1, Y1
+	VPOR Y4, Y1, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -15362,12 +15132,10 @@ vector3:
 	VMAXPD Y1, Y0, Y4
 	VMAXPD Y3, Y4, Y4
 	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
-	VSUBPD Y5, Y2, Y2
+	VCMPPD $0x11, Y2, Y5, Y2
 	VBROADCASTSD 56(AX), Y5              // Walker.From[0]
-	VSUBPD Y4, Y5, Y4
-	VMAXPD Y4, Y2, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y2
-	VMULPD Y2, Y2, Y2
+	VCMPPD $0x11, Y5, Y4, Y4
+	VPOR Y4, Y2, Y2
 	VMOVUPS 256(R10), Y4                 // Leaf.Y0
 	VMOVUPS 320(R10), Y5                 // Leaf.Y1
 	VMINPD Y5, Y4, Y6
@@ -15376,105 +15144,100 @@ vector3:
 	VMAXPD Y5, Y4, Y8
 	VMAXPD Y7, Y8, Y8
 	VBROADCASTSD 88(AX), Y9              // Walker.To[1]
-	VSUBPD Y9, Y6, Y6
+	VCMPPD $0x11, Y6, Y9, Y6
 	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
-	VSUBPD Y8, Y9, Y8
-	VMAXPD Y8, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y6
-	VMULPD Y6, Y6, Y6
-	VADDPD Y6, Y2, Y2
-	VMOVUPS 448(R10), Y6                 // Leaf.Z0
-	VMOVUPS 512(R10), Y8                 // Leaf.Z1
-	VMINPD Y8, Y6, Y9
-	VMOVUPS 576(R10), Y10                // Leaf.Z2
-	VMINPD Y10, Y9, Y9
-	VMAXPD Y8, Y6, Y11
-	VMAXPD Y10, Y11, Y11
-	VBROADCASTSD 96(AX), Y12             // Walker.To[2]
-	VSUBPD Y12, Y9, Y9
-	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
-	VSUBPD Y11, Y12, Y11
-	VMAXPD Y11, Y9, Y9
-	VMAXPD fill0<>+0(SB), Y9, Y9
-	VMULPD Y9, Y9, Y9
-	VADDPD Y9, Y2, Y2
-	VBROADCASTSD 48(AX), Y9              // Walker.Best
-	VCMPPD $0x12, Y9, Y2, Y2
+	VCMPPD $0x11, Y9, Y8, Y8
+	VPOR Y8, Y6, Y6
+	VMOVUPS 448(R10), Y8                 // Leaf.Z0
+	VMOVUPS 512(R10), Y9                 // Leaf.Z1
+	VMINPD Y9, Y8, Y10
+	VMOVUPS 576(R10), Y11                // Leaf.Z2
+	VMINPD Y11, Y10, Y10
+	VMAXPD Y9, Y8, Y12
+	VMAXPD Y11, Y12, Y12
+	VBROADCASTSD 96(AX), Y13             // Walker.To[2]
+	VCMPPD $0x11, Y10, Y13, Y10
+	VBROADCASTSD 72(AX), Y13             // Walker.From[2]
+	VCMPPD $0x11, Y13, Y12, Y12
+	VPOR Y12, Y10, Y10
+	VPOR Y6, Y2, Y2
+	VPOR Y10, Y2, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
 	VMOVMSKPS Y2, R11
 	CMPQ R11, $+0
 	JEQ vectorMissed4
-	VMINPD Y1, Y0, Y9
-	VMINPD Y3, Y9, Y9
-	VMAXPD Y1, Y0, Y11
-	VMAXPD Y3, Y11, Y3
-	VBROADCASTSD (DX), Y11               // Capsule.A[0]
-	VSUBPD Y9, Y11, Y9
-	VSUBPD Y11, Y3, Y3
-	VMAXPD Y3, Y9, Y3
+	VMINPD Y1, Y0, Y6
+	VMINPD Y3, Y6, Y6
+	VMAXPD Y1, Y0, Y10
+	VMAXPD Y3, Y10, Y3
+	VBROADCASTSD (DX), Y10               // Capsule.A[0]
+	VSUBPD Y6, Y10, Y6
+	VSUBPD Y10, Y3, Y3
+	VMAXPD Y3, Y6, Y3
 	VMAXPD fill0<>+0(SB), Y3, Y3
-	VMINPD Y5, Y4, Y9
-	VMINPD Y7, Y9, Y9
+	VMINPD Y5, Y4, Y6
+	VMINPD Y7, Y6, Y6
 	VMAXPD Y5, Y4, Y12
 	VMAXPD Y7, Y12, Y7
 	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
-	VSUBPD Y9, Y12, Y9
+	VSUBPD Y6, Y12, Y6
 	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
 	VSUBPD Y12, Y7, Y7
-	VMAXPD Y7, Y9, Y7
-	VMAXPD Y3, Y7, Y3
-	VMINPD Y8, Y6, Y7
-	VMINPD Y10, Y7, Y7
-	VMAXPD Y8, Y6, Y9
-	VMAXPD Y10, Y9, Y9
-	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
-	VSUBPD Y7, Y10, Y7
-	VBROADCASTSD 16(DX), Y10             // Capsule.A[2]
-	VSUBPD Y10, Y9, Y9
-	VMAXPD Y9, Y7, Y7
-	VMAXPD Y3, Y7, Y3
-	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y7
-	VBROADCASTSD 160(DX), Y9             // Capsule.Radius
-	VMULPD Y9, Y7, Y7
+	VMAXPD Y7, Y6, Y6
+	VMAXPD Y3, Y6, Y3
+	VMINPD Y9, Y8, Y6
+	VMINPD Y11, Y6, Y6
+	VMAXPD Y9, Y8, Y7
+	VMAXPD Y11, Y7, Y7
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD Y6, Y11, Y6
+	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
+	VSUBPD Y11, Y7, Y7
+	VMAXPD Y7, Y6, Y6
+	VMAXPD Y3, Y6, Y3
+	VMULPD fill3cc0000000000000<>+0(SB), Y3, Y6
+	VBROADCASTSD 160(DX), Y7             // Capsule.Radius
+	VMULPD Y7, Y6, Y6
 
 	// The way from edge 0 to the axis.
-	VSUBPD Y0, Y11, Y9
-	VBROADCASTSD 8(DX), Y10              // Capsule.A[1]
-	VSUBPD Y4, Y10, Y10
+	VSUBPD Y0, Y10, Y7
+	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
+	VSUBPD Y4, Y11, Y11
 	VBROADCASTSD 16(DX), Y12             // Capsule.A[2]
-	VSUBPD Y6, Y12, Y12
+	VSUBPD Y8, Y12, Y12
 	VSUBPD Y0, Y1, Y0
 	VSUBPD Y4, Y5, Y4
-	VSUBPD Y6, Y8, Y5
-	VMULPD Y0, Y9, Y6
-	VMULPD Y4, Y10, Y8
-	VADDPD Y8, Y6, Y6
-	VMULPD Y5, Y12, Y8
-	VADDPD Y8, Y6, Y6
-	VMULPD Y0, Y0, Y8
-	VMULPD Y4, Y4, Y13
-	VADDPD Y13, Y8, Y8
-	VMULPD Y5, Y5, Y13
-	VADDPD Y13, Y8, Y8
-	VDIVPD Y8, Y6, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y8
-	VMINPD fill3ff0000000000000<>+0(SB), Y8, Y8
-	VMULPD Y8, Y0, Y0
-	VMULPD Y8, Y4, Y4
-	VMULPD Y8, Y5, Y5
-	VSUBPD Y0, Y9, Y0
-	VSUBPD Y4, Y10, Y4
-	VSUBPD Y5, Y12, Y5
+	VSUBPD Y8, Y9, Y5
+	VMULPD Y0, Y7, Y8
+	VMULPD Y4, Y11, Y9
+	VADDPD Y9, Y8, Y8
+	VMULPD Y5, Y12, Y9
+	VADDPD Y9, Y8, Y8
 	VMULPD Y0, Y0, Y9
-	VMULPD Y4, Y4, Y10
-	VADDPD Y10, Y9, Y9
-	VMULPD Y5, Y5, Y10
-	VADDPD Y10, Y9, Y9
-	VCMPPD $0x00, Y8, Y6, Y6
-	VPAND Y7, Y6, Y6
-	VSUBPD Y6, Y9, Y6
+	VMULPD Y4, Y4, Y13
+	VADDPD Y13, Y9, Y9
+	VMULPD Y5, Y5, Y13
+	VADDPD Y13, Y9, Y9
+	VDIVPD Y9, Y8, Y8
+	VMAXPD fill0<>+0(SB), Y8, Y9
+	VMINPD fill3ff0000000000000<>+0(SB), Y9, Y9
+	VMULPD Y9, Y0, Y0
+	VMULPD Y9, Y4, Y4
+	VMULPD Y9, Y5, Y5
+	VSUBPD Y0, Y7, Y0
+	VSUBPD Y4, Y11, Y4
+	VSUBPD Y5, Y12, Y5
+	VMULPD Y0, Y0, Y7
+	VMULPD Y4, Y4, Y11
+	VADDPD Y11, Y7, Y7
+	VMULPD Y5, Y5, Y11
+	VADDPD Y11, Y7, Y7
+	VCMPPD $0x00, Y9, Y8, Y8
+	VPAND Y6, Y8, Y8
+	VSUBPD Y8, Y7, Y7
 
 	// The way from edge 1 to the axis.
-	VSUBPD Y1, Y11, Y8
+	VSUBPD Y1, Y10, Y8
 	VBROADCASTSD 8(DX), Y9               // Capsule.A[1]
 	VMOVUPS 320(R10), Y10                // Leaf.Y1
 	VSUBPD Y10, Y9, Y9
@@ -15513,10 +15276,10 @@ vector3:
 	VMULPD Y9, Y9, Y11
 	VADDPD Y11, Y10, Y10
 	VCMPPD $0x00, Y3, Y2, Y2
-	VPAND Y7, Y2, Y2
+	VPAND Y6, Y2, Y2
 	VSUBPD Y2, Y10, Y2
-	VCMPPD $0x11, Y6, Y2, Y3
-	VMINPD Y6, Y2, Y2
+	VCMPPD $0x11, Y7, Y2, Y3
+	VMINPD Y7, Y2, Y2
 	VBLENDVPD Y3, Y1, Y0, Y0
 	VBLENDVPD Y3, Y8, Y4, Y1
 	VBLENDVPD Y3, Y9, Y5, Y3
@@ -15525,9 +15288,9 @@ vector3:
 	VBROADCASTSD (DX), Y4                // Capsule.A[0]
 	VMOVUPS 192(R10), Y5                 // Leaf.X2
 	VSUBPD Y5, Y4, Y4
-	VBROADCASTSD 8(DX), Y6               // Capsule.A[1]
+	VBROADCASTSD 8(DX), Y7               // Capsule.A[1]
 	VMOVUPS 384(R10), Y8                 // Leaf.Y2
-	VSUBPD Y8, Y6, Y6
+	VSUBPD Y8, Y7, Y7
 	VBROADCASTSD 16(DX), Y9              // Capsule.A[2]
 	VMOVUPS 576(R10), Y10                // Leaf.Z2
 	VSUBPD Y10, Y9, Y9
@@ -15538,7 +15301,7 @@ vector3:
 	VMOVUPS 448(R10), Y11                // Leaf.Z0
 	VSUBPD Y10, Y11, Y10
 	VMULPD Y5, Y4, Y11
-	VMULPD Y8, Y6, Y12
+	VMULPD Y8, Y7, Y12
 	VADDPD Y12, Y11, Y11
 	VMULPD Y10, Y9, Y12
 	VADDPD Y12, Y11, Y11
@@ -15554,20 +15317,20 @@ vector3:
 	VMULPD Y12, Y8, Y8
 	VMULPD Y12, Y10, Y10
 	VSUBPD Y5, Y4, Y4
-	VSUBPD Y8, Y6, Y5
-	VSUBPD Y10, Y9, Y6
+	VSUBPD Y8, Y7, Y5
+	VSUBPD Y10, Y9, Y7
 	VMULPD Y4, Y4, Y8
 	VMULPD Y5, Y5, Y9
 	VADDPD Y9, Y8, Y8
-	VMULPD Y6, Y6, Y9
+	VMULPD Y7, Y7, Y9
 	VADDPD Y9, Y8, Y8
 	VCMPPD $0x00, Y12, Y11, Y9
-	VPAND Y7, Y9, Y7
-	VSUBPD Y7, Y8, Y7
-	VCMPPD $0x11, Y2, Y7, Y2
+	VPAND Y6, Y9, Y6
+	VSUBPD Y6, Y8, Y6
+	VCMPPD $0x11, Y2, Y6, Y2
 	VBLENDVPD Y2, Y4, Y0, Y0
 	VBLENDVPD Y2, Y5, Y1, Y1
-	VBLENDVPD Y2, Y6, Y3, Y2
+	VBLENDVPD Y2, Y7, Y3, Y2
 	VMULPD Y0, Y0, Y3
 	VMULPD Y1, Y1, Y4
 	VADDPD Y4, Y3, Y3

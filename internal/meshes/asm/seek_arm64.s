@@ -4154,53 +4154,33 @@ next:
 	ADD $56, R0, R2                      // &Walker.To[0]
 	VLD1R (R2), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R7), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R2                      // &Walker.From[0]
 	VLD1R (R2), [V8.S4]                  // Walker.From[0]
 	FMOVQ 64(R7), F9                     // Block.MaxX
-	WORD $0x4ea9d509                     // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6ea9e4aa                     // fcmgt v10.4s, v5.4s, v9.4s
-	WORD $0x6e691caa                     // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6ea2e545                     // fcmgt v5.4s, v10.4s, v2.4s
-	WORD $0x6e621d45                     // bsl v5.16b, v10.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6ea9e509                     // fcmgt v9.4s, v8.4s, v9.4s
+	WORD $0x4ea91ca5                     // orr v5.16b, v5.16b, v9.16b
 	ADD $60, R0, R2                      // &Walker.To[1]
 	VLD1R (R2), [V9.S4]                  // Walker.To[1]
 	FMOVQ 32(R7), F10                    // Block.MinY
-	WORD $0x4ea9d54a                     // fsub v10.4s, v10.4s, v9.4s
+	WORD $0x6ea9e54a                     // fcmgt v10.4s, v10.4s, v9.4s
 	ADD $52, R0, R2                      // &Walker.From[1]
 	VLD1R (R2), [V11.S4]                 // Walker.From[1]
 	FMOVQ 96(R7), F12                    // Block.MaxY
-	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace54d                     // fcmgt v13.4s, v10.4s, v12.4s
-	WORD $0x6e6c1d4d                     // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x6ea2e5aa                     // fcmgt v10.4s, v13.4s, v2.4s
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e2add4a                     // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e2ad4a5                     // fadd v5.4s, v5.4s, v10.4s
-	ADD $44, R0, R2                      // &Walker.Best
-	VLD1R (R2), [V10.S4]                 // Walker.Best
-	WORD $0x6eaae4a5                     // fcmgt v5.4s, v5.4s, v10.4s
-	FMOVQ 16(R7), F12                    // Block.MinX
-	WORD $0x4ea4d584                     // fsub v4.4s, v12.4s, v4.4s
-	FMOVQ 80(R7), F12                    // Block.MaxX
-	WORD $0x4eacd508                     // fsub v8.4s, v8.4s, v12.4s
-	WORD $0x6ea8e48c                     // fcmgt v12.4s, v4.4s, v8.4s
-	WORD $0x6e681c8c                     // bsl v12.16b, v4.16b, v8.16b
-	WORD $0x6ea2e584                     // fcmgt v4.4s, v12.4s, v2.4s
-	WORD $0x6e621d84                     // bsl v4.16b, v12.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6eace56c                     // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
+	FMOVQ 16(R7), F10                    // Block.MinX
+	WORD $0x6ea4e544                     // fcmgt v4.4s, v10.4s, v4.4s
+	FMOVQ 80(R7), F10                    // Block.MaxX
+	WORD $0x6eaae508                     // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
 	FMOVQ 48(R7), F8                     // Block.MinY
-	WORD $0x4ea9d508                     // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6ea9e508                     // fcmgt v8.4s, v8.4s, v9.4s
 	FMOVQ 112(R7), F9                    // Block.MaxY
-	WORD $0x4ea9d569                     // fsub v9.4s, v11.4s, v9.4s
-	WORD $0x6ea9e50b                     // fcmgt v11.4s, v8.4s, v9.4s
-	WORD $0x6e691d0b                     // bsl v11.16b, v8.16b, v9.16b
-	WORD $0x6ea2e568                     // fcmgt v8.4s, v11.4s, v2.4s
-	WORD $0x6e621d68                     // bsl v8.16b, v11.16b, v2.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d484                     // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x6eaae484                     // fcmgt v4.4s, v4.4s, v10.4s
+	WORD $0x6ea9e569                     // fcmgt v9.4s, v11.4s, v9.4s
+	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -4256,15 +4236,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $56, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V0.S4]                 // Walker.To[0]
-	WORD $0x4ea0d480                     // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x6ea0e480                     // fcmgt v0.4s, v4.4s, v0.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V1.S4]                 // Walker.From[0]
-	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x6ea1e404                     // fcmgt v4.4s, v0.4s, v1.4s
-	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	WORD $0x6ea2e480                     // fcmgt v0.4s, v4.4s, v2.4s
-	WORD $0x6e621c80                     // bsl v0.16b, v4.16b, v2.16b
-	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6ea5e421                     // fcmgt v1.4s, v1.4s, v5.4s
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	FMOVQ 128(R9), F1                    // Leaf.Y0
 	FMOVQ 160(R9), F4                    // Leaf.Y1
 	WORD $0x6ea1e485                     // fcmgt v5.4s, v4.4s, v1.4s
@@ -4273,19 +4249,13 @@ vector3:
 	WORD $0x6e641c28                     // bsl v8.16b, v1.16b, v4.16b
 	ADD $60, R0, R9                      // &Walker.To[1]
 	VLD1R (R9), [V1.S4]                  // Walker.To[1]
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
 	ADD $52, R0, R9                      // &Walker.From[1]
 	VLD1R (R9), [V4.S4]                  // Walker.From[1]
-	WORD $0x4ea8d484                     // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x6ea4e425                     // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	WORD $0x6ea2e4a1                     // fcmgt v1.4s, v5.4s, v2.4s
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	ADD $44, R0, R9                      // &Walker.Best
-	VLD1R (R9), [V1.S4]                  // Walker.Best
-	WORD $0x6e20e420                     // fcmge v0.4s, v1.4s, v0.4s
+	WORD $0x6ea8e484                     // fcmgt v4.4s, v4.4s, v8.4s
+	WORD $0x4ea41c21                     // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -4418,53 +4388,33 @@ next:
 	ADD $56, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V16.S4]                 // Walker.From[0]
 	FMOVQ 64(R6), F17                    // Block.MaxX
-	WORD $0x4eb1d611                     // fsub v17.4s, v16.4s, v17.4s
-	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
-	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	WORD $0x6ea2e645                     // fcmgt v5.4s, v18.4s, v2.4s
-	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6eb1e611                     // fcmgt v17.4s, v16.4s, v17.4s
+	WORD $0x4eb11ca5                     // orr v5.16b, v5.16b, v17.16b
 	ADD $60, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V17.S4]                 // Walker.To[1]
 	FMOVQ 32(R6), F18                    // Block.MinY
-	WORD $0x4eb1d652                     // fsub v18.4s, v18.4s, v17.4s
+	WORD $0x6eb1e652                     // fcmgt v18.4s, v18.4s, v17.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V19.S4]                 // Walker.From[1]
 	FMOVQ 96(R6), F20                    // Block.MaxY
-	WORD $0x4eb4d674                     // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6eb4e655                     // fcmgt v21.4s, v18.4s, v20.4s
-	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
-	WORD $0x6ea2e6b2                     // fcmgt v18.4s, v21.4s, v2.4s
-	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
-	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x4e32d4a5                     // fadd v5.4s, v5.4s, v18.4s
-	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V18.S4]                 // Walker.Best
-	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
-	FMOVQ 16(R6), F20                    // Block.MinX
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	FMOVQ 80(R6), F20                    // Block.MaxX
-	WORD $0x4eb4d610                     // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x6eb0e494                     // fcmgt v20.4s, v4.4s, v16.4s
-	WORD $0x6e701c94                     // bsl v20.16b, v4.16b, v16.16b
-	WORD $0x6ea2e684                     // fcmgt v4.4s, v20.4s, v2.4s
-	WORD $0x6e621e84                     // bsl v4.16b, v20.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6eb4e674                     // fcmgt v20.4s, v19.4s, v20.4s
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
+	FMOVQ 16(R6), F18                    // Block.MinX
+	WORD $0x6ea4e644                     // fcmgt v4.4s, v18.4s, v4.4s
+	FMOVQ 80(R6), F18                    // Block.MaxX
+	WORD $0x6eb2e610                     // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 	FMOVQ 48(R6), F16                    // Block.MinY
-	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x6eb1e610                     // fcmgt v16.4s, v16.4s, v17.4s
 	FMOVQ 112(R6), F17                   // Block.MaxY
-	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
-	WORD $0x6eb1e613                     // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
-	WORD $0x6ea2e670                     // fcmgt v16.4s, v19.4s, v2.4s
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x4e30d484                     // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x6eb2e484                     // fcmgt v4.4s, v4.4s, v18.4s
+	WORD $0x6eb1e671                     // fcmgt v17.4s, v19.4s, v17.4s
+	WORD $0x4eb11e10                     // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -4520,15 +4470,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $56, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V16.S4]                // Walker.To[0]
-	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x6eb0e484                     // fcmgt v4.4s, v4.4s, v16.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V16.S4]                // Walker.From[0]
-	WORD $0x4ea5d605                     // fsub v5.4s, v16.4s, v5.4s
-	WORD $0x6ea5e490                     // fcmgt v16.4s, v4.4s, v5.4s
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6ea2e604                     // fcmgt v4.4s, v16.4s, v2.4s
-	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6ea5e605                     // fcmgt v5.4s, v16.4s, v5.4s
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 128(R8), F5                    // Leaf.Y0
 	FMOVQ 160(R8), F16                   // Leaf.Y1
 	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
@@ -4537,19 +4483,13 @@ vector3:
 	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
 	ADD $60, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.S4]                // Walker.To[1]
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x6eb3e631                     // fcmgt v17.4s, v17.4s, v19.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.S4]                // Walker.From[1]
-	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
-	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V17.S4]                // Walker.Best
-	WORD $0x6e24e624                     // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x6eb2e672                     // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
 	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
 	WORD $0x9e66022a                     // fmov x10, d17
 	CBZ R10, vectorMissed4
@@ -4953,53 +4893,33 @@ next:
 	ADD $56, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V16.S4]                 // Walker.From[0]
 	FMOVQ 64(R6), F17                    // Block.MaxX
-	WORD $0x4eb1d611                     // fsub v17.4s, v16.4s, v17.4s
-	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
-	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	WORD $0x6ea2e645                     // fcmgt v5.4s, v18.4s, v2.4s
-	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6eb1e611                     // fcmgt v17.4s, v16.4s, v17.4s
+	WORD $0x4eb11ca5                     // orr v5.16b, v5.16b, v17.16b
 	ADD $60, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V17.S4]                 // Walker.To[1]
 	FMOVQ 32(R6), F18                    // Block.MinY
-	WORD $0x4eb1d652                     // fsub v18.4s, v18.4s, v17.4s
+	WORD $0x6eb1e652                     // fcmgt v18.4s, v18.4s, v17.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V19.S4]                 // Walker.From[1]
 	FMOVQ 96(R6), F20                    // Block.MaxY
-	WORD $0x4eb4d674                     // fsub v20.4s, v19.4s, v20.4s
-	WORD $0x6eb4e655                     // fcmgt v21.4s, v18.4s, v20.4s
-	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
-	WORD $0x6ea2e6b2                     // fcmgt v18.4s, v21.4s, v2.4s
-	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
-	WORD $0x6e32de52                     // fmul v18.4s, v18.4s, v18.4s
-	WORD $0x4e32d4a5                     // fadd v5.4s, v5.4s, v18.4s
-	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V18.S4]                 // Walker.Best
-	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
-	FMOVQ 16(R6), F20                    // Block.MinX
-	WORD $0x4ea4d684                     // fsub v4.4s, v20.4s, v4.4s
-	FMOVQ 80(R6), F20                    // Block.MaxX
-	WORD $0x4eb4d610                     // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x6eb0e494                     // fcmgt v20.4s, v4.4s, v16.4s
-	WORD $0x6e701c94                     // bsl v20.16b, v4.16b, v16.16b
-	WORD $0x6ea2e684                     // fcmgt v4.4s, v20.4s, v2.4s
-	WORD $0x6e621e84                     // bsl v4.16b, v20.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6eb4e674                     // fcmgt v20.4s, v19.4s, v20.4s
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
+	FMOVQ 16(R6), F18                    // Block.MinX
+	WORD $0x6ea4e644                     // fcmgt v4.4s, v18.4s, v4.4s
+	FMOVQ 80(R6), F18                    // Block.MaxX
+	WORD $0x6eb2e610                     // fcmgt v16.4s, v16.4s, v18.4s
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 	FMOVQ 48(R6), F16                    // Block.MinY
-	WORD $0x4eb1d610                     // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x6eb1e610                     // fcmgt v16.4s, v16.4s, v17.4s
 	FMOVQ 112(R6), F17                   // Block.MaxY
-	WORD $0x4eb1d671                     // fsub v17.4s, v19.4s, v17.4s
-	WORD $0x6eb1e613                     // fcmgt v19.4s, v16.4s, v17.4s
-	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
-	WORD $0x6ea2e670                     // fcmgt v16.4s, v19.4s, v2.4s
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e30de10                     // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x4e30d484                     // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x6eb2e484                     // fcmgt v4.4s, v4.4s, v18.4s
+	WORD $0x6eb1e671                     // fcmgt v17.4s, v19.4s, v17.4s
+	WORD $0x4eb11e10                     // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -5055,15 +4975,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $56, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V16.S4]                // Walker.To[0]
-	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x6eb0e484                     // fcmgt v4.4s, v4.4s, v16.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V16.S4]                // Walker.From[0]
-	WORD $0x4ea5d605                     // fsub v5.4s, v16.4s, v5.4s
-	WORD $0x6ea5e490                     // fcmgt v16.4s, v4.4s, v5.4s
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6ea2e604                     // fcmgt v4.4s, v16.4s, v2.4s
-	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6ea5e605                     // fcmgt v5.4s, v16.4s, v5.4s
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 128(R8), F5                    // Leaf.Y0
 	FMOVQ 160(R8), F16                   // Leaf.Y1
 	WORD $0x6ea5e611                     // fcmgt v17.4s, v16.4s, v5.4s
@@ -5072,19 +4988,13 @@ vector3:
 	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
 	ADD $60, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.S4]                // Walker.To[1]
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x6eb3e631                     // fcmgt v17.4s, v17.4s, v19.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.S4]                // Walker.From[1]
-	WORD $0x4eb2d672                     // fsub v18.4s, v19.4s, v18.4s
-	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V17.S4]                // Walker.Best
-	WORD $0x6e24e624                     // fcmge v4.4s, v17.4s, v4.4s
+	WORD $0x6eb2e672                     // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
 	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
 	WORD $0x9e66022a                     // fmov x10, d17
 	CBZ R10, vectorMissed4
@@ -9218,77 +9128,49 @@ next:
 	ADD $60, R0, R2                      // &Walker.To[0]
 	VLD1R (R2), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R7), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R2                      // &Walker.From[0]
 	VLD1R (R2), [V8.S4]                  // Walker.From[0]
 	FMOVQ 96(R7), F9                     // Block.MaxX
-	WORD $0x4ea9d509                     // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6ea9e4aa                     // fcmgt v10.4s, v5.4s, v9.4s
-	WORD $0x6e691caa                     // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6ea2e545                     // fcmgt v5.4s, v10.4s, v2.4s
-	WORD $0x6e621d45                     // bsl v5.16b, v10.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6ea9e509                     // fcmgt v9.4s, v8.4s, v9.4s
+	WORD $0x4ea91ca5                     // orr v5.16b, v5.16b, v9.16b
 	ADD $64, R0, R2                      // &Walker.To[1]
 	VLD1R (R2), [V9.S4]                  // Walker.To[1]
 	FMOVQ 32(R7), F10                    // Block.MinY
-	WORD $0x4ea9d54a                     // fsub v10.4s, v10.4s, v9.4s
+	WORD $0x6ea9e54a                     // fcmgt v10.4s, v10.4s, v9.4s
 	ADD $52, R0, R2                      // &Walker.From[1]
 	VLD1R (R2), [V11.S4]                 // Walker.From[1]
 	FMOVQ 128(R7), F12                   // Block.MaxY
-	WORD $0x4eacd56c                     // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x6eace54d                     // fcmgt v13.4s, v10.4s, v12.4s
-	WORD $0x6e6c1d4d                     // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x6ea2e5aa                     // fcmgt v10.4s, v13.4s, v2.4s
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e2add4a                     // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e2ad4a5                     // fadd v5.4s, v5.4s, v10.4s
+	WORD $0x6eace56c                     // fcmgt v12.4s, v11.4s, v12.4s
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
 	ADD $68, R0, R2                      // &Walker.To[2]
-	VLD1R (R2), [V10.S4]                 // Walker.To[2]
-	FMOVQ 64(R7), F12                    // Block.MinZ
-	WORD $0x4eaad58c                     // fsub v12.4s, v12.4s, v10.4s
+	VLD1R (R2), [V12.S4]                 // Walker.To[2]
+	FMOVQ 64(R7), F13                    // Block.MinZ
+	WORD $0x6eace5ad                     // fcmgt v13.4s, v13.4s, v12.4s
 	ADD $56, R0, R2                      // &Walker.From[2]
-	VLD1R (R2), [V13.S4]                 // Walker.From[2]
-	FMOVQ 160(R7), F14                   // Block.MaxZ
-	WORD $0x4eaed5ae                     // fsub v14.4s, v13.4s, v14.4s
-	WORD $0x6eaee58f                     // fcmgt v15.4s, v12.4s, v14.4s
-	WORD $0x6e6e1d8f                     // bsl v15.16b, v12.16b, v14.16b
-	WORD $0x6ea2e5ec                     // fcmgt v12.4s, v15.4s, v2.4s
-	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
-	WORD $0x6e2cdd8c                     // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4e2cd4a5                     // fadd v5.4s, v5.4s, v12.4s
-	ADD $44, R0, R2                      // &Walker.Best
-	VLD1R (R2), [V12.S4]                 // Walker.Best
-	WORD $0x6eace4a5                     // fcmgt v5.4s, v5.4s, v12.4s
-	FMOVQ 16(R7), F14                    // Block.MinX
-	WORD $0x4ea4d5c4                     // fsub v4.4s, v14.4s, v4.4s
-	FMOVQ 112(R7), F14                   // Block.MaxX
-	WORD $0x4eaed508                     // fsub v8.4s, v8.4s, v14.4s
-	WORD $0x6ea8e48e                     // fcmgt v14.4s, v4.4s, v8.4s
-	WORD $0x6e681c8e                     // bsl v14.16b, v4.16b, v8.16b
-	WORD $0x6ea2e5c4                     // fcmgt v4.4s, v14.4s, v2.4s
-	WORD $0x6e621dc4                     // bsl v4.16b, v14.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	VLD1R (R2), [V14.S4]                 // Walker.From[2]
+	FMOVQ 160(R7), F15                   // Block.MaxZ
+	WORD $0x6eafe5cf                     // fcmgt v15.4s, v14.4s, v15.4s
+	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	FMOVQ 16(R7), F10                    // Block.MinX
+	WORD $0x6ea4e544                     // fcmgt v4.4s, v10.4s, v4.4s
+	FMOVQ 112(R7), F10                   // Block.MaxX
+	WORD $0x6eaae508                     // fcmgt v8.4s, v8.4s, v10.4s
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
 	FMOVQ 48(R7), F8                     // Block.MinY
-	WORD $0x4ea9d508                     // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x6ea9e508                     // fcmgt v8.4s, v8.4s, v9.4s
 	FMOVQ 144(R7), F9                    // Block.MaxY
-	WORD $0x4ea9d569                     // fsub v9.4s, v11.4s, v9.4s
-	WORD $0x6ea9e50b                     // fcmgt v11.4s, v8.4s, v9.4s
-	WORD $0x6e691d0b                     // bsl v11.16b, v8.16b, v9.16b
-	WORD $0x6ea2e568                     // fcmgt v8.4s, v11.4s, v2.4s
-	WORD $0x6e621d68                     // bsl v8.16b, v11.16b, v2.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d484                     // fadd v4.4s, v4.4s, v8.4s
-	FMOVQ 80(R7), F8                     // Block.MinZ
-	WORD $0x4eaad508                     // fsub v8.4s, v8.4s, v10.4s
-	FMOVQ 176(R7), F9                    // Block.MaxZ
-	WORD $0x4ea9d5a9                     // fsub v9.4s, v13.4s, v9.4s
-	WORD $0x6ea9e50a                     // fcmgt v10.4s, v8.4s, v9.4s
-	WORD $0x6e691d0a                     // bsl v10.16b, v8.16b, v9.16b
-	WORD $0x6ea2e548                     // fcmgt v8.4s, v10.4s, v2.4s
-	WORD $0x6e621d48                     // bsl v8.16b, v10.16b, v2.16b
-	WORD $0x6e28dd08                     // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e28d484                     // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x6eace484                     // fcmgt v4.4s, v4.4s, v12.4s
+	WORD $0x6ea9e569                     // fcmgt v9.4s, v11.4s, v9.4s
+	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 80(R7), F9                     // Block.MinZ
+	WORD $0x6eace529                     // fcmgt v9.4s, v9.4s, v12.4s
+	FMOVQ 176(R7), F10                   // Block.MaxZ
+	WORD $0x6eaae5ca                     // fcmgt v10.4s, v14.4s, v10.4s
+	WORD $0x4eaa1d29                     // orr v9.16b, v9.16b, v10.16b
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
+	WORD $0x4ea91c84                     // orr v4.16b, v4.16b, v9.16b
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -9349,15 +9231,11 @@ vector3:
 	WORD $0x6e651c80                     // bsl v0.16b, v4.16b, v5.16b
 	ADD $60, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V1.S4]                 // Walker.To[0]
-	WORD $0x4ea1d501                     // fsub v1.4s, v8.4s, v1.4s
+	WORD $0x6ea1e501                     // fcmgt v1.4s, v8.4s, v1.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.S4]                 // Walker.From[0]
-	WORD $0x4ea0d480                     // fsub v0.4s, v4.4s, v0.4s
-	WORD $0x6ea0e424                     // fcmgt v4.4s, v1.4s, v0.4s
-	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
-	WORD $0x6ea2e480                     // fcmgt v0.4s, v4.4s, v2.4s
-	WORD $0x6e621c80                     // bsl v0.16b, v4.16b, v2.16b
-	WORD $0x6e20dc00                     // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6ea0e480                     // fcmgt v0.4s, v4.4s, v0.4s
+	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	FMOVQ 160(R9), F1                    // Leaf.Y0
 	FMOVQ 192(R9), F4                    // Leaf.Y1
 	WORD $0x6ea1e485                     // fcmgt v5.4s, v4.4s, v1.4s
@@ -9371,42 +9249,32 @@ vector3:
 	WORD $0x6e681ca1                     // bsl v1.16b, v5.16b, v8.16b
 	ADD $64, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V4.S4]                 // Walker.To[1]
-	WORD $0x4ea4d524                     // fsub v4.4s, v9.4s, v4.4s
+	WORD $0x6ea4e524                     // fcmgt v4.4s, v9.4s, v4.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V5.S4]                 // Walker.From[1]
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x6ea1e485                     // fcmgt v5.4s, v4.4s, v1.4s
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x6ea2e4a1                     // fcmgt v1.4s, v5.4s, v2.4s
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 256(R9), F1                    // Leaf.Z0
-	FMOVQ 288(R9), F4                    // Leaf.Z1
-	WORD $0x6ea1e485                     // fcmgt v5.4s, v4.4s, v1.4s
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	FMOVQ 320(R9), F8                    // Leaf.Z2
-	WORD $0x6ea5e509                     // fcmgt v9.4s, v8.4s, v5.4s
-	WORD $0x6e681ca9                     // bsl v9.16b, v5.16b, v8.16b
-	WORD $0x6ea4e425                     // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	WORD $0x6ea8e4a1                     // fcmgt v1.4s, v5.4s, v8.4s
-	WORD $0x6e681ca1                     // bsl v1.16b, v5.16b, v8.16b
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
+	FMOVQ 256(R9), F4                    // Leaf.Z0
+	FMOVQ 288(R9), F5                    // Leaf.Z1
+	WORD $0x6ea4e4a8                     // fcmgt v8.4s, v5.4s, v4.4s
+	WORD $0x6e651c88                     // bsl v8.16b, v4.16b, v5.16b
+	FMOVQ 320(R9), F9                    // Leaf.Z2
+	WORD $0x6ea8e52a                     // fcmgt v10.4s, v9.4s, v8.4s
+	WORD $0x6e691d0a                     // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ea5e488                     // fcmgt v8.4s, v4.4s, v5.4s
+	WORD $0x6e651c88                     // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6ea9e504                     // fcmgt v4.4s, v8.4s, v9.4s
+	WORD $0x6e691d04                     // bsl v4.16b, v8.16b, v9.16b
 	ADD $68, R0, R9                      // &Walker.To[2]
-	VLD1R (R9), [V4.S4]                  // Walker.To[2]
-	WORD $0x4ea4d524                     // fsub v4.4s, v9.4s, v4.4s
+	VLD1R (R9), [V5.S4]                  // Walker.To[2]
+	WORD $0x6ea5e545                     // fcmgt v5.4s, v10.4s, v5.4s
 	ADD $56, R0, R9                      // &Walker.From[2]
-	VLD1R (R9), [V5.S4]                  // Walker.From[2]
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x6ea1e485                     // fcmgt v5.4s, v4.4s, v1.4s
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x6ea2e4a1                     // fcmgt v1.4s, v5.4s, v2.4s
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e21dc21                     // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	ADD $44, R0, R9                      // &Walker.Best
-	VLD1R (R9), [V1.S4]                  // Walker.Best
-	WORD $0x6e20e420                     // fcmge v0.4s, v1.4s, v0.4s
+	VLD1R (R9), [V8.S4]                  // Walker.From[2]
+	WORD $0x6ea4e504                     // fcmgt v4.4s, v8.4s, v4.4s
+	WORD $0x4ea41ca4                     // orr v4.16b, v5.16b, v4.16b
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x4ea41c00                     // orr v0.16b, v0.16b, v4.16b
+	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -9539,77 +9407,49 @@ next:
 	ADD $60, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V17.S4]                 // Walker.From[0]
 	FMOVQ 96(R6), F18                    // Block.MaxX
-	WORD $0x4eb2d632                     // fsub v18.4s, v17.4s, v18.4s
-	WORD $0x6eb2e4b3                     // fcmgt v19.4s, v5.4s, v18.4s
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
-	WORD $0x6ea2e665                     // fcmgt v5.4s, v19.4s, v2.4s
-	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6eb2e632                     // fcmgt v18.4s, v17.4s, v18.4s
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
 	ADD $64, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V18.S4]                 // Walker.To[1]
 	FMOVQ 32(R6), F19                    // Block.MinY
-	WORD $0x4eb2d673                     // fsub v19.4s, v19.4s, v18.4s
+	WORD $0x6eb2e673                     // fcmgt v19.4s, v19.4s, v18.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V20.S4]                 // Walker.From[1]
 	FMOVQ 128(R6), F21                   // Block.MaxY
-	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x6eb5e695                     // fcmgt v21.4s, v20.4s, v21.4s
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
 	ADD $68, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V19.S4]                 // Walker.To[2]
-	FMOVQ 64(R6), F21                    // Block.MinZ
-	WORD $0x4eb3d6b5                     // fsub v21.4s, v21.4s, v19.4s
+	VLD1R (R3), [V21.S4]                 // Walker.To[2]
+	FMOVQ 64(R6), F22                    // Block.MinZ
+	WORD $0x6eb5e6d6                     // fcmgt v22.4s, v22.4s, v21.4s
 	ADD $56, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V22.S4]                 // Walker.From[2]
-	FMOVQ 160(R6), F23                   // Block.MaxZ
-	WORD $0x4eb7d6d7                     // fsub v23.4s, v22.4s, v23.4s
-	WORD $0x6eb7e6b8                     // fcmgt v24.4s, v21.4s, v23.4s
-	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
-	WORD $0x6ea2e715                     // fcmgt v21.4s, v24.4s, v2.4s
-	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
-	WORD $0x6e35deb5                     // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
-	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V21.S4]                 // Walker.Best
-	WORD $0x6eb5e4a5                     // fcmgt v5.4s, v5.4s, v21.4s
-	FMOVQ 16(R6), F23                    // Block.MinX
-	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
-	FMOVQ 112(R6), F23                   // Block.MaxX
-	WORD $0x4eb7d631                     // fsub v17.4s, v17.4s, v23.4s
-	WORD $0x6eb1e497                     // fcmgt v23.4s, v4.4s, v17.4s
-	WORD $0x6e711c97                     // bsl v23.16b, v4.16b, v17.16b
-	WORD $0x6ea2e6e4                     // fcmgt v4.4s, v23.4s, v2.4s
-	WORD $0x6e621ee4                     // bsl v4.16b, v23.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	VLD1R (R3), [V23.S4]                 // Walker.From[2]
+	FMOVQ 160(R6), F24                   // Block.MaxZ
+	WORD $0x6eb8e6f8                     // fcmgt v24.4s, v23.4s, v24.4s
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb31ca5                     // orr v5.16b, v5.16b, v19.16b
+	WORD $0x4eb61ca5                     // orr v5.16b, v5.16b, v22.16b
+	FMOVQ 16(R6), F19                    // Block.MinX
+	WORD $0x6ea4e664                     // fcmgt v4.4s, v19.4s, v4.4s
+	FMOVQ 112(R6), F19                   // Block.MaxX
+	WORD $0x6eb3e631                     // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 48(R6), F17                    // Block.MinY
-	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6eb2e631                     // fcmgt v17.4s, v17.4s, v18.4s
 	FMOVQ 144(R6), F18                   // Block.MaxY
-	WORD $0x4eb2d692                     // fsub v18.4s, v20.4s, v18.4s
-	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
-	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
-	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	FMOVQ 80(R6), F17                    // Block.MinZ
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
-	FMOVQ 176(R6), F18                   // Block.MaxZ
-	WORD $0x4eb2d6d2                     // fsub v18.4s, v22.4s, v18.4s
-	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	WORD $0x6eb5e484                     // fcmgt v4.4s, v4.4s, v21.4s
+	WORD $0x6eb2e692                     // fcmgt v18.4s, v20.4s, v18.4s
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	FMOVQ 80(R6), F18                    // Block.MinZ
+	WORD $0x6eb5e652                     // fcmgt v18.4s, v18.4s, v21.4s
+	FMOVQ 176(R6), F19                   // Block.MaxZ
+	WORD $0x6eb3e6f3                     // fcmgt v19.4s, v23.4s, v19.4s
+	WORD $0x4eb31e52                     // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4eb21c84                     // orr v4.16b, v4.16b, v18.16b
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -9670,15 +9510,11 @@ vector3:
 	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $60, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.S4]                 // Walker.To[0]
-	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
+	WORD $0x6ea4e624                     // fcmgt v4.4s, v17.4s, v4.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V17.S4]                // Walker.From[0]
-	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x6eb1e492                     // fcmgt v18.4s, v4.4s, v17.4s
-	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
-	WORD $0x6ea2e644                     // fcmgt v4.4s, v18.4s, v2.4s
-	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6eb2e631                     // fcmgt v17.4s, v17.4s, v18.4s
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 160(R8), F17                   // Leaf.Y0
 	FMOVQ 192(R8), F18                   // Leaf.Y1
 	WORD $0x6eb1e653                     // fcmgt v19.4s, v18.4s, v17.4s
@@ -9692,103 +9528,93 @@ vector3:
 	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $64, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.S4]                // Walker.To[1]
-	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
+	WORD $0x6eb3e6b3                     // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V21.S4]                // Walker.From[1]
-	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
-	FMOVQ 256(R8), F19                   // Leaf.Z0
-	FMOVQ 288(R8), F21                   // Leaf.Z1
-	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	FMOVQ 320(R8), F23                   // Leaf.Z2
-	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6eb6e6b5                     // fcmgt v21.4s, v21.4s, v22.4s
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
+	FMOVQ 256(R8), F21                   // Leaf.Z0
+	FMOVQ 288(R8), F22                   // Leaf.Z1
+	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 320(R8), F24                   // Leaf.Z2
+	WORD $0x6eb7e719                     // fcmgt v25.4s, v24.4s, v23.4s
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6eb6e6b7                     // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb8e6fa                     // fcmgt v26.4s, v23.4s, v24.4s
+	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	ADD $68, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V22.S4]                // Walker.To[2]
-	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	VLD1R (R10), [V23.S4]                // Walker.To[2]
+	WORD $0x6eb7e737                     // fcmgt v23.4s, v25.4s, v23.4s
 	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V24.S4]                // Walker.From[2]
-	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x4e36d484                     // fadd v4.4s, v4.4s, v22.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V22.S4]                // Walker.Best
-	WORD $0x6e24e6c4                     // fcmge v4.4s, v22.4s, v4.4s
-	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
-	WORD $0x9e6602ca                     // fmov x10, d22
+	VLD1R (R10), [V25.S4]                // Walker.From[2]
+	WORD $0x6ebae739                     // fcmgt v25.4s, v25.4s, v26.4s
+	WORD $0x4eb91ef7                     // orr v23.16b, v23.16b, v25.16b
+	WORD $0x4eb31c84                     // orr v4.16b, v4.16b, v19.16b
+	WORD $0x4eb71c84                     // orr v4.16b, v4.16b, v23.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
+	WORD $0x4e441893                     // uzp1 v19.8h, v4.8h, v4.8h
+	WORD $0x9e66026a                     // fmov x10, d19
 	CBZ R10, vectorMissed4
-	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6eb6e4b8                     // fcmgt v24.4s, v5.4s, v22.4s
-	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
-	WORD $0x6ea1e416                     // fcmgt v22.4s, v0.4s, v1.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ea5e6d9                     // fcmgt v25.4s, v22.4s, v5.4s
-	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	WORD $0x6ea0e433                     // fcmgt v19.4s, v1.4s, v0.4s
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6eb3e4b7                     // fcmgt v23.4s, v5.4s, v19.4s
+	WORD $0x6e651e77                     // bsl v23.16b, v19.16b, v5.16b
+	WORD $0x6ea1e413                     // fcmgt v19.4s, v0.4s, v1.4s
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ea5e679                     // fcmgt v25.4s, v19.4s, v5.4s
+	WORD $0x6e651e79                     // bsl v25.16b, v19.16b, v5.16b
 	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
-	WORD $0x4eb8d4b6                     // fsub v22.4s, v5.4s, v24.4s
-	WORD $0x4ea5d738                     // fsub v24.4s, v25.4s, v5.4s
-	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6eb1e658                     // fcmgt v24.4s, v18.4s, v17.4s
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
-	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
-	WORD $0x6eb2e638                     // fcmgt v24.4s, v17.4s, v18.4s
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6eb4e71a                     // fcmgt v26.4s, v24.4s, v20.4s
-	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	WORD $0x4eb7d4b3                     // fsub v19.4s, v5.4s, v23.4s
+	WORD $0x4ea5d737                     // fsub v23.4s, v25.4s, v5.4s
+	WORD $0x6eb7e679                     // fcmgt v25.4s, v19.4s, v23.4s
+	WORD $0x6e771e79                     // bsl v25.16b, v19.16b, v23.16b
+	WORD $0x6ea2e733                     // fcmgt v19.4s, v25.4s, v2.4s
+	WORD $0x6e621f33                     // bsl v19.16b, v25.16b, v2.16b
+	WORD $0x6eb1e657                     // fcmgt v23.4s, v18.4s, v17.4s
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6eb7e699                     // fcmgt v25.4s, v20.4s, v23.4s
+	WORD $0x6e741ef9                     // bsl v25.16b, v23.16b, v20.16b
+	WORD $0x6eb2e637                     // fcmgt v23.4s, v17.4s, v18.4s
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6eb4e6fa                     // fcmgt v26.4s, v23.4s, v20.4s
+	WORD $0x6e741efa                     // bsl v26.16b, v23.16b, v20.16b
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V20.S4]                // Capsule.A[1]
 	WORD $0x4eb9d694                     // fsub v20.4s, v20.4s, v25.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V24.S4]                // Capsule.A[1]
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
-	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
-	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
-	WORD $0x6eb6e734                     // fcmgt v20.4s, v25.4s, v22.4s
-	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
-	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	VLD1R (R10), [V23.S4]                // Capsule.A[1]
+	WORD $0x4eb7d757                     // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x6eb7e699                     // fcmgt v25.4s, v20.4s, v23.4s
+	WORD $0x6e771e99                     // bsl v25.16b, v20.16b, v23.16b
+	WORD $0x6eb3e734                     // fcmgt v20.4s, v25.4s, v19.4s
+	WORD $0x6e731f34                     // bsl v20.16b, v25.16b, v19.16b
+	WORD $0x6eb5e6d3                     // fcmgt v19.4s, v22.4s, v21.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb3e717                     // fcmgt v23.4s, v24.4s, v19.4s
+	WORD $0x6e781e77                     // bsl v23.16b, v19.16b, v24.16b
+	WORD $0x6eb6e6b3                     // fcmgt v19.4s, v21.4s, v22.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb8e679                     // fcmgt v25.4s, v19.4s, v24.4s
+	WORD $0x6e781e79                     // bsl v25.16b, v19.16b, v24.16b
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V22.S4]                // Capsule.A[2]
-	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	VLD1R (R10), [V19.S4]                // Capsule.A[2]
+	WORD $0x4eb7d673                     // fsub v19.4s, v19.4s, v23.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V23.S4]                // Capsule.A[2]
 	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
-	WORD $0x6eb7e6d8                     // fcmgt v24.4s, v22.4s, v23.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb4e716                     // fcmgt v22.4s, v24.4s, v20.4s
-	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
+	WORD $0x6eb7e678                     // fcmgt v24.4s, v19.4s, v23.4s
+	WORD $0x6e771e78                     // bsl v24.16b, v19.16b, v23.16b
+	WORD $0x6eb4e713                     // fcmgt v19.4s, v24.4s, v20.4s
+	WORD $0x6e741f13                     // bsl v19.16b, v24.16b, v20.16b
 	ADD $76, R2, R10                     // &Capsule.Length
 	VLD1R (R10), [V20.S4]                // Capsule.Length
-	WORD $0x4e34d6d4                     // fadd v20.4s, v22.4s, v20.4s
-	WORD $0x6e26de96                     // fmul v22.4s, v20.4s, v6.4s
+	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x6e26de74                     // fmul v20.4s, v19.4s, v6.4s
 	ADD $80, R2, R10                     // &Capsule.Radius
 	VLD1R (R10), [V23.S4]                // Capsule.Radius
-	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
 
 	// The way from edge 0 to the axis.
 	WORD $0x4ea0d4a0                     // fsub v0.4s, v5.4s, v0.4s
@@ -9797,7 +9623,7 @@ vector3:
 	WORD $0x4eb1d6f1                     // fsub v17.4s, v23.4s, v17.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V23.S4]                // Capsule.A[2]
-	WORD $0x4eb3d6f3                     // fsub v19.4s, v23.4s, v19.4s
+	WORD $0x4eb5d6f5                     // fsub v21.4s, v23.4s, v21.4s
 	ADD $48, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V23.S4]                // Capsule.Z[0]
 	WORD $0x6e37dc17                     // fmul v23.4s, v0.4s, v23.4s
@@ -9807,7 +9633,7 @@ vector3:
 	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
 	ADD $56, R2, R10                     // &Capsule.Z[2]
 	VLD1R (R10), [V24.S4]                // Capsule.Z[2]
-	WORD $0x6e38de79                     // fmul v25.4s, v19.4s, v24.4s
+	WORD $0x6e38deb9                     // fmul v25.4s, v21.4s, v24.4s
 	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
 	ADD $48, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V25.S4]                // Capsule.Z[0]
@@ -9818,45 +9644,45 @@ vector3:
 	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
 	WORD $0x4eb9d419                     // fsub v25.4s, v0.4s, v25.4s
 	WORD $0x4ebad63a                     // fsub v26.4s, v17.4s, v26.4s
-	WORD $0x4eb8d678                     // fsub v24.4s, v19.4s, v24.4s
+	WORD $0x4eb8d6b8                     // fsub v24.4s, v21.4s, v24.4s
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
 	WORD $0x4eb2d4a5                     // fsub v5.4s, v5.4s, v18.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V18.S4]                // Capsule.A[2]
-	WORD $0x4eb5d652                     // fsub v18.4s, v18.4s, v21.4s
+	WORD $0x4eb6d652                     // fsub v18.4s, v18.4s, v22.4s
 	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V21.S4]                // Capsule.Z[0]
-	WORD $0x6e35dc35                     // fmul v21.4s, v1.4s, v21.4s
+	VLD1R (R10), [V22.S4]                // Capsule.Z[0]
+	WORD $0x6e36dc36                     // fmul v22.4s, v1.4s, v22.4s
 	ADD $52, R2, R10                     // &Capsule.Z[1]
 	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
 	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
 	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
-	WORD $0x4e3bd6a4                     // fadd v4.4s, v21.4s, v27.4s
+	WORD $0x4e3bd6c4                     // fadd v4.4s, v22.4s, v27.4s
 	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V21.S4]                // Capsule.Z[2]
-	WORD $0x6e35de55                     // fmul v21.4s, v18.4s, v21.4s
-	WORD $0x4e35d484                     // fadd v4.4s, v4.4s, v21.4s
+	VLD1R (R10), [V22.S4]                // Capsule.Z[2]
+	WORD $0x6e36de56                     // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x4e36d484                     // fadd v4.4s, v4.4s, v22.4s
 	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V21.S4]                // Capsule.Z[0]
-	WORD $0x6e24deb5                     // fmul v21.4s, v21.4s, v4.4s
+	VLD1R (R10), [V22.S4]                // Capsule.Z[0]
+	WORD $0x6e24ded6                     // fmul v22.4s, v22.4s, v4.4s
 	ADD $52, R2, R10                     // &Capsule.Z[1]
 	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
 	WORD $0x6e24df7b                     // fmul v27.4s, v27.4s, v4.4s
-	FMOVQ F20, 360(R2)                   // Capsule.Spills[1]
+	FMOVQ F19, 360(R2)                   // Capsule.Spills[1]
 	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V20.S4]                // Capsule.Z[2]
-	WORD $0x6e24de94                     // fmul v20.4s, v20.4s, v4.4s
-	FMOVQ F22, 376(R2)                   // Capsule.Spills[2]
-	WORD $0x4eb5d435                     // fsub v21.4s, v1.4s, v21.4s
+	VLD1R (R10), [V19.S4]                // Capsule.Z[2]
+	WORD $0x6e24de73                     // fmul v19.4s, v19.4s, v4.4s
+	FMOVQ F20, 376(R2)                   // Capsule.Spills[2]
+	WORD $0x4eb6d434                     // fsub v20.4s, v1.4s, v22.4s
 	WORD $0x4ebbd4b6                     // fsub v22.4s, v5.4s, v27.4s
-	WORD $0x4eb4d654                     // fsub v20.4s, v18.4s, v20.4s
-	WORD $0x4eb5d73b                     // fsub v27.4s, v25.4s, v21.4s
+	WORD $0x4eb3d653                     // fsub v19.4s, v18.4s, v19.4s
+	WORD $0x4eb4d73b                     // fsub v27.4s, v25.4s, v20.4s
 	FMOVQ F18, 392(R2)                   // Capsule.Spills[3]
 	WORD $0x4eb6d752                     // fsub v18.4s, v26.4s, v22.4s
 	FMOVQ F5, 408(R2)                    // Capsule.Spills[4]
-	WORD $0x4eb4d705                     // fsub v5.4s, v24.4s, v20.4s
+	WORD $0x4eb3d705                     // fsub v5.4s, v24.4s, v19.4s
 	FMOVQ F1, 424(R2)                    // Capsule.Spills[5]
 	WORD $0x6e3bdf21                     // fmul v1.4s, v25.4s, v27.4s
 	FMOVQ F25, 440(R2)                   // Capsule.Spills[6]
@@ -9895,24 +9721,24 @@ vector3:
 	WORD $0x6e32df39                     // fmul v25.4s, v25.4s, v18.4s
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e25d621                     // fadd v1.4s, v17.4s, v5.4s
-	WORD $0x4e39d665                     // fadd v5.4s, v19.4s, v25.4s
+	WORD $0x4e39d6a5                     // fadd v5.4s, v21.4s, v25.4s
 	FMOVQ 96(R8), F17                    // Leaf.X1
-	FMOVQ 64(R8), F19                    // Leaf.X0
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
-	FMOVQ 192(R8), F19                   // Leaf.Y1
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	WORD $0x4eb5d631                     // fsub v17.4s, v17.4s, v21.4s
+	FMOVQ 192(R8), F21                   // Leaf.Y1
 	FMOVQ 160(R8), F25                   // Leaf.Y0
-	WORD $0x4eb9d673                     // fsub v19.4s, v19.4s, v25.4s
+	WORD $0x4eb9d6b5                     // fsub v21.4s, v21.4s, v25.4s
 	FMOVQ 288(R8), F25                   // Leaf.Z1
 	FMOVQ 256(R8), F26                   // Leaf.Z0
 	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x6e31dc1a                     // fmul v26.4s, v0.4s, v17.4s
-	WORD $0x6e33dc3b                     // fmul v27.4s, v1.4s, v19.4s
+	WORD $0x6e35dc3b                     // fmul v27.4s, v1.4s, v21.4s
 	FMOVQ F23, 472(R2)                   // Capsule.Spills[8]
 	WORD $0x4e3bd757                     // fadd v23.4s, v26.4s, v27.4s
 	WORD $0x6e39dcba                     // fmul v26.4s, v5.4s, v25.4s
 	WORD $0x4e3ad6f7                     // fadd v23.4s, v23.4s, v26.4s
 	WORD $0x6e31de3a                     // fmul v26.4s, v17.4s, v17.4s
-	WORD $0x6e33de7b                     // fmul v27.4s, v19.4s, v19.4s
+	WORD $0x6e35debb                     // fmul v27.4s, v21.4s, v21.4s
 	FMOVQ F24, 488(R2)                   // Capsule.Spills[9]
 	WORD $0x4e3bd758                     // fadd v24.4s, v26.4s, v27.4s
 	WORD $0x6e39df3a                     // fmul v26.4s, v25.4s, v25.4s
@@ -9923,25 +9749,25 @@ vector3:
 	WORD $0x6eb8e4fa                     // fcmgt v26.4s, v7.4s, v24.4s
 	WORD $0x6e671f1a                     // bsl v26.16b, v24.16b, v7.16b
 	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
-	WORD $0x6e3ade73                     // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e3adeb5                     // fmul v21.4s, v21.4s, v26.4s
 	WORD $0x6e3adf38                     // fmul v24.4s, v25.4s, v26.4s
 	WORD $0x4eb1d400                     // fsub v0.4s, v0.4s, v17.4s
-	WORD $0x4eb3d421                     // fsub v1.4s, v1.4s, v19.4s
+	WORD $0x4eb5d421                     // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x4eb8d4a5                     // fsub v5.4s, v5.4s, v24.4s
 	WORD $0x6e20dc11                     // fmul v17.4s, v0.4s, v0.4s
-	WORD $0x6e21dc33                     // fmul v19.4s, v1.4s, v1.4s
-	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
-	WORD $0x6e25dcb3                     // fmul v19.4s, v5.4s, v5.4s
-	WORD $0x4e33d631                     // fadd v17.4s, v17.4s, v19.4s
-	WORD $0x4e3ae6f3                     // fcmeq v19.4s, v23.4s, v26.4s
+	WORD $0x6e21dc35                     // fmul v21.4s, v1.4s, v1.4s
+	WORD $0x4e35d631                     // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x6e25dcb5                     // fmul v21.4s, v5.4s, v5.4s
+	WORD $0x4e35d631                     // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e3ae6f5                     // fcmeq v21.4s, v23.4s, v26.4s
 	FMOVQ 376(R2), F23                   // Capsule.Spills[2]
-	WORD $0x4e371e73                     // and v19.16b, v19.16b, v23.16b
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e371eb5                     // and v21.16b, v21.16b, v23.16b
+	WORD $0x4eb5d631                     // fsub v17.4s, v17.4s, v21.4s
 
 	// The way from edge 1 to the axis.
-	VLD1R (R2), [V19.S4]                 // Capsule.A[0]
+	VLD1R (R2), [V21.S4]                 // Capsule.A[0]
 	FMOVQ 128(R8), F23                   // Leaf.X2
-	WORD $0x4eb7d673                     // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V23.S4]                // Capsule.A[1]
 	FMOVQ 224(R8), F24                   // Leaf.Y2
@@ -9952,7 +9778,7 @@ vector3:
 	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
 	ADD $48, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V25.S4]                // Capsule.Z[0]
-	WORD $0x6e39de79                     // fmul v25.4s, v19.4s, v25.4s
+	WORD $0x6e39deb9                     // fmul v25.4s, v21.4s, v25.4s
 	ADD $52, R2, R10                     // &Capsule.Z[1]
 	VLD1R (R10), [V26.S4]                // Capsule.Z[1]
 	WORD $0x6e3adefa                     // fmul v26.4s, v23.4s, v26.4s
@@ -9972,20 +9798,20 @@ vector3:
 	VLD1R (R10), [V18.S4]                // Capsule.Z[2]
 	WORD $0x6e39de52                     // fmul v18.4s, v18.4s, v25.4s
 	FMOVQ F5, 520(R2)                    // Capsule.Spills[11]
-	WORD $0x4ebad665                     // fsub v5.4s, v19.4s, v26.4s
+	WORD $0x4ebad6a5                     // fsub v5.4s, v21.4s, v26.4s
 	WORD $0x4ebbd6fa                     // fsub v26.4s, v23.4s, v27.4s
 	WORD $0x4eb2d712                     // fsub v18.4s, v24.4s, v18.4s
-	WORD $0x4ea5d6bb                     // fsub v27.4s, v21.4s, v5.4s
+	WORD $0x4ea5d69b                     // fsub v27.4s, v20.4s, v5.4s
 	FMOVQ F24, 536(R2)                   // Capsule.Spills[12]
 	WORD $0x4ebad6d8                     // fsub v24.4s, v22.4s, v26.4s
 	FMOVQ F23, 552(R2)                   // Capsule.Spills[13]
-	WORD $0x4eb2d697                     // fsub v23.4s, v20.4s, v18.4s
-	FMOVQ F19, 568(R2)                   // Capsule.Spills[14]
-	WORD $0x6e3bdeb3                     // fmul v19.4s, v21.4s, v27.4s
+	WORD $0x4eb2d677                     // fsub v23.4s, v19.4s, v18.4s
+	FMOVQ F21, 568(R2)                   // Capsule.Spills[14]
+	WORD $0x6e3bde94                     // fmul v20.4s, v20.4s, v27.4s
 	WORD $0x6e38ded5                     // fmul v21.4s, v22.4s, v24.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x6e37de73                     // fmul v19.4s, v19.4s, v23.4s
+	WORD $0x4e33d693                     // fadd v19.4s, v20.4s, v19.4s
 	WORD $0x6e3bdf74                     // fmul v20.4s, v27.4s, v27.4s
 	WORD $0x6e38df15                     // fmul v21.4s, v24.4s, v24.4s
 	WORD $0x4e35d694                     // fadd v20.4s, v20.4s, v21.4s
@@ -10653,77 +10479,49 @@ next:
 	ADD $60, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.S4]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x6ea4e4a5                     // fcmgt v5.4s, v5.4s, v4.4s
 	ADD $48, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V17.S4]                 // Walker.From[0]
 	FMOVQ 96(R6), F18                    // Block.MaxX
-	WORD $0x4eb2d632                     // fsub v18.4s, v17.4s, v18.4s
-	WORD $0x6eb2e4b3                     // fcmgt v19.4s, v5.4s, v18.4s
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
-	WORD $0x6ea2e665                     // fcmgt v5.4s, v19.4s, v2.4s
-	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
-	WORD $0x6e25dca5                     // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6eb2e632                     // fcmgt v18.4s, v17.4s, v18.4s
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
 	ADD $64, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V18.S4]                 // Walker.To[1]
 	FMOVQ 32(R6), F19                    // Block.MinY
-	WORD $0x4eb2d673                     // fsub v19.4s, v19.4s, v18.4s
+	WORD $0x6eb2e673                     // fcmgt v19.4s, v19.4s, v18.4s
 	ADD $52, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V20.S4]                 // Walker.From[1]
 	FMOVQ 128(R6), F21                   // Block.MaxY
-	WORD $0x4eb5d695                     // fsub v21.4s, v20.4s, v21.4s
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e33d4a5                     // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x6eb5e695                     // fcmgt v21.4s, v20.4s, v21.4s
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
 	ADD $68, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V19.S4]                 // Walker.To[2]
-	FMOVQ 64(R6), F21                    // Block.MinZ
-	WORD $0x4eb3d6b5                     // fsub v21.4s, v21.4s, v19.4s
+	VLD1R (R3), [V21.S4]                 // Walker.To[2]
+	FMOVQ 64(R6), F22                    // Block.MinZ
+	WORD $0x6eb5e6d6                     // fcmgt v22.4s, v22.4s, v21.4s
 	ADD $56, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V22.S4]                 // Walker.From[2]
-	FMOVQ 160(R6), F23                   // Block.MaxZ
-	WORD $0x4eb7d6d7                     // fsub v23.4s, v22.4s, v23.4s
-	WORD $0x6eb7e6b8                     // fcmgt v24.4s, v21.4s, v23.4s
-	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
-	WORD $0x6ea2e715                     // fcmgt v21.4s, v24.4s, v2.4s
-	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
-	WORD $0x6e35deb5                     // fmul v21.4s, v21.4s, v21.4s
-	WORD $0x4e35d4a5                     // fadd v5.4s, v5.4s, v21.4s
-	ADD $44, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V21.S4]                 // Walker.Best
-	WORD $0x6eb5e4a5                     // fcmgt v5.4s, v5.4s, v21.4s
-	FMOVQ 16(R6), F23                    // Block.MinX
-	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
-	FMOVQ 112(R6), F23                   // Block.MaxX
-	WORD $0x4eb7d631                     // fsub v17.4s, v17.4s, v23.4s
-	WORD $0x6eb1e497                     // fcmgt v23.4s, v4.4s, v17.4s
-	WORD $0x6e711c97                     // bsl v23.16b, v4.16b, v17.16b
-	WORD $0x6ea2e6e4                     // fcmgt v4.4s, v23.4s, v2.4s
-	WORD $0x6e621ee4                     // bsl v4.16b, v23.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	VLD1R (R3), [V23.S4]                 // Walker.From[2]
+	FMOVQ 160(R6), F24                   // Block.MaxZ
+	WORD $0x6eb8e6f8                     // fcmgt v24.4s, v23.4s, v24.4s
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb31ca5                     // orr v5.16b, v5.16b, v19.16b
+	WORD $0x4eb61ca5                     // orr v5.16b, v5.16b, v22.16b
+	FMOVQ 16(R6), F19                    // Block.MinX
+	WORD $0x6ea4e664                     // fcmgt v4.4s, v19.4s, v4.4s
+	FMOVQ 112(R6), F19                   // Block.MaxX
+	WORD $0x6eb3e631                     // fcmgt v17.4s, v17.4s, v19.4s
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 48(R6), F17                    // Block.MinY
-	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6eb2e631                     // fcmgt v17.4s, v17.4s, v18.4s
 	FMOVQ 144(R6), F18                   // Block.MaxY
-	WORD $0x4eb2d692                     // fsub v18.4s, v20.4s, v18.4s
-	WORD $0x6eb2e634                     // fcmgt v20.4s, v17.4s, v18.4s
-	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6ea2e691                     // fcmgt v17.4s, v20.4s, v2.4s
-	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	FMOVQ 80(R6), F17                    // Block.MinZ
-	WORD $0x4eb3d631                     // fsub v17.4s, v17.4s, v19.4s
-	FMOVQ 176(R6), F18                   // Block.MaxZ
-	WORD $0x4eb2d6d2                     // fsub v18.4s, v22.4s, v18.4s
-	WORD $0x6eb2e633                     // fcmgt v19.4s, v17.4s, v18.4s
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ea2e671                     // fcmgt v17.4s, v19.4s, v2.4s
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e31de31                     // fmul v17.4s, v17.4s, v17.4s
-	WORD $0x4e31d484                     // fadd v4.4s, v4.4s, v17.4s
-	WORD $0x6eb5e484                     // fcmgt v4.4s, v4.4s, v21.4s
+	WORD $0x6eb2e692                     // fcmgt v18.4s, v20.4s, v18.4s
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	FMOVQ 80(R6), F18                    // Block.MinZ
+	WORD $0x6eb5e652                     // fcmgt v18.4s, v18.4s, v21.4s
+	FMOVQ 176(R6), F19                   // Block.MaxZ
+	WORD $0x6eb3e6f3                     // fcmgt v19.4s, v23.4s, v19.4s
+	WORD $0x4eb31e52                     // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4eb21c84                     // orr v4.16b, v4.16b, v18.16b
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -10784,15 +10582,11 @@ vector3:
 	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $60, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.S4]                 // Walker.To[0]
-	WORD $0x4ea4d624                     // fsub v4.4s, v17.4s, v4.4s
+	WORD $0x6ea4e624                     // fcmgt v4.4s, v17.4s, v4.4s
 	ADD $48, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V17.S4]                // Walker.From[0]
-	WORD $0x4eb2d631                     // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x6eb1e492                     // fcmgt v18.4s, v4.4s, v17.4s
-	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
-	WORD $0x6ea2e644                     // fcmgt v4.4s, v18.4s, v2.4s
-	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
-	WORD $0x6e24dc84                     // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6eb2e631                     // fcmgt v17.4s, v17.4s, v18.4s
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 160(R8), F17                   // Leaf.Y0
 	FMOVQ 192(R8), F18                   // Leaf.Y1
 	WORD $0x6eb1e653                     // fcmgt v19.4s, v18.4s, v17.4s
@@ -10806,97 +10600,87 @@ vector3:
 	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $64, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.S4]                // Walker.To[1]
-	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
+	WORD $0x6eb3e6b3                     // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $52, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V21.S4]                // Walker.From[1]
-	WORD $0x4eb6d6b5                     // fsub v21.4s, v21.4s, v22.4s
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ea2e6d3                     // fcmgt v19.4s, v22.4s, v2.4s
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e33de73                     // fmul v19.4s, v19.4s, v19.4s
-	WORD $0x4e33d484                     // fadd v4.4s, v4.4s, v19.4s
-	FMOVQ 256(R8), F19                   // Leaf.Z0
-	FMOVQ 288(R8), F21                   // Leaf.Z1
-	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	FMOVQ 320(R8), F23                   // Leaf.Z2
-	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6eb6e6b5                     // fcmgt v21.4s, v21.4s, v22.4s
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
+	FMOVQ 256(R8), F21                   // Leaf.Z0
+	FMOVQ 288(R8), F22                   // Leaf.Z1
+	WORD $0x6eb5e6d7                     // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 320(R8), F24                   // Leaf.Z2
+	WORD $0x6eb7e719                     // fcmgt v25.4s, v24.4s, v23.4s
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6eb6e6b7                     // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb8e6fa                     // fcmgt v26.4s, v23.4s, v24.4s
+	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	ADD $68, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V22.S4]                // Walker.To[2]
-	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
+	VLD1R (R10), [V23.S4]                // Walker.To[2]
+	WORD $0x6eb7e737                     // fcmgt v23.4s, v25.4s, v23.4s
 	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V24.S4]                // Walker.From[2]
-	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6e36ded6                     // fmul v22.4s, v22.4s, v22.4s
-	WORD $0x4e36d484                     // fadd v4.4s, v4.4s, v22.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V22.S4]                // Walker.Best
-	WORD $0x6e24e6c4                     // fcmge v4.4s, v22.4s, v4.4s
-	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
-	WORD $0x9e6602ca                     // fmov x10, d22
+	VLD1R (R10), [V25.S4]                // Walker.From[2]
+	WORD $0x6ebae739                     // fcmgt v25.4s, v25.4s, v26.4s
+	WORD $0x4eb91ef7                     // orr v23.16b, v23.16b, v25.16b
+	WORD $0x4eb31c84                     // orr v4.16b, v4.16b, v19.16b
+	WORD $0x4eb71c84                     // orr v4.16b, v4.16b, v23.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
+	WORD $0x4e441893                     // uzp1 v19.8h, v4.8h, v4.8h
+	WORD $0x9e66026a                     // fmov x10, d19
 	CBZ R10, vectorMissed4
-	WORD $0x6ea0e436                     // fcmgt v22.4s, v1.4s, v0.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6eb6e4b8                     // fcmgt v24.4s, v5.4s, v22.4s
-	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
-	WORD $0x6ea1e416                     // fcmgt v22.4s, v0.4s, v1.4s
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ea5e6d9                     // fcmgt v25.4s, v22.4s, v5.4s
-	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	WORD $0x6ea0e433                     // fcmgt v19.4s, v1.4s, v0.4s
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6eb3e4b7                     // fcmgt v23.4s, v5.4s, v19.4s
+	WORD $0x6e651e77                     // bsl v23.16b, v19.16b, v5.16b
+	WORD $0x6ea1e413                     // fcmgt v19.4s, v0.4s, v1.4s
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ea5e679                     // fcmgt v25.4s, v19.4s, v5.4s
+	WORD $0x6e651e79                     // bsl v25.16b, v19.16b, v5.16b
 	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
-	WORD $0x4eb8d4b6                     // fsub v22.4s, v5.4s, v24.4s
-	WORD $0x4ea5d738                     // fsub v24.4s, v25.4s, v5.4s
-	WORD $0x6eb8e6d9                     // fcmgt v25.4s, v22.4s, v24.4s
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ea2e736                     // fcmgt v22.4s, v25.4s, v2.4s
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6eb1e658                     // fcmgt v24.4s, v18.4s, v17.4s
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
-	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
-	WORD $0x6eb2e638                     // fcmgt v24.4s, v17.4s, v18.4s
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6eb4e71a                     // fcmgt v26.4s, v24.4s, v20.4s
-	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	WORD $0x4eb7d4b3                     // fsub v19.4s, v5.4s, v23.4s
+	WORD $0x4ea5d737                     // fsub v23.4s, v25.4s, v5.4s
+	WORD $0x6eb7e679                     // fcmgt v25.4s, v19.4s, v23.4s
+	WORD $0x6e771e79                     // bsl v25.16b, v19.16b, v23.16b
+	WORD $0x6ea2e733                     // fcmgt v19.4s, v25.4s, v2.4s
+	WORD $0x6e621f33                     // bsl v19.16b, v25.16b, v2.16b
+	WORD $0x6eb1e657                     // fcmgt v23.4s, v18.4s, v17.4s
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6eb7e699                     // fcmgt v25.4s, v20.4s, v23.4s
+	WORD $0x6e741ef9                     // bsl v25.16b, v23.16b, v20.16b
+	WORD $0x6eb2e637                     // fcmgt v23.4s, v17.4s, v18.4s
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6eb4e6fa                     // fcmgt v26.4s, v23.4s, v20.4s
+	WORD $0x6e741efa                     // bsl v26.16b, v23.16b, v20.16b
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V20.S4]                // Capsule.A[1]
 	WORD $0x4eb9d694                     // fsub v20.4s, v20.4s, v25.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V24.S4]                // Capsule.A[1]
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
-	WORD $0x6eb8e699                     // fcmgt v25.4s, v20.4s, v24.4s
-	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
-	WORD $0x6eb6e734                     // fcmgt v20.4s, v25.4s, v22.4s
-	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
-	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb6e6f8                     // fcmgt v24.4s, v23.4s, v22.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb5e676                     // fcmgt v22.4s, v19.4s, v21.4s
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6eb7e6d9                     // fcmgt v25.4s, v22.4s, v23.4s
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	VLD1R (R10), [V23.S4]                // Capsule.A[1]
+	WORD $0x4eb7d757                     // fsub v23.4s, v26.4s, v23.4s
+	WORD $0x6eb7e699                     // fcmgt v25.4s, v20.4s, v23.4s
+	WORD $0x6e771e99                     // bsl v25.16b, v20.16b, v23.16b
+	WORD $0x6eb3e734                     // fcmgt v20.4s, v25.4s, v19.4s
+	WORD $0x6e731f34                     // bsl v20.16b, v25.16b, v19.16b
+	WORD $0x6eb5e6d3                     // fcmgt v19.4s, v22.4s, v21.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb3e717                     // fcmgt v23.4s, v24.4s, v19.4s
+	WORD $0x6e781e77                     // bsl v23.16b, v19.16b, v24.16b
+	WORD $0x6eb6e6b3                     // fcmgt v19.4s, v21.4s, v22.4s
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6eb8e679                     // fcmgt v25.4s, v19.4s, v24.4s
+	WORD $0x6e781e79                     // bsl v25.16b, v19.16b, v24.16b
 	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V22.S4]                // Capsule.A[2]
-	WORD $0x4eb8d6d6                     // fsub v22.4s, v22.4s, v24.4s
+	VLD1R (R10), [V19.S4]                // Capsule.A[2]
+	WORD $0x4eb7d673                     // fsub v19.4s, v19.4s, v23.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V23.S4]                // Capsule.A[2]
 	WORD $0x4eb7d737                     // fsub v23.4s, v25.4s, v23.4s
-	WORD $0x6eb7e6d8                     // fcmgt v24.4s, v22.4s, v23.4s
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6eb4e716                     // fcmgt v22.4s, v24.4s, v20.4s
-	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
-	WORD $0x6e26ded4                     // fmul v20.4s, v22.4s, v6.4s
+	WORD $0x6eb7e678                     // fcmgt v24.4s, v19.4s, v23.4s
+	WORD $0x6e771e78                     // bsl v24.16b, v19.16b, v23.16b
+	WORD $0x6eb4e713                     // fcmgt v19.4s, v24.4s, v20.4s
+	WORD $0x6e741f13                     // bsl v19.16b, v24.16b, v20.16b
+	WORD $0x6e26de74                     // fmul v20.4s, v19.4s, v6.4s
 	ADD $80, R2, R10                     // &Capsule.Radius
 	VLD1R (R10), [V23.S4]                // Capsule.Radius
 	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
@@ -10908,46 +10692,46 @@ vector3:
 	WORD $0x4eb1d718                     // fsub v24.4s, v24.4s, v17.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V25.S4]                // Capsule.A[2]
-	WORD $0x4eb3d739                     // fsub v25.4s, v25.4s, v19.4s
+	WORD $0x4eb5d739                     // fsub v25.4s, v25.4s, v21.4s
 	WORD $0x4ea0d420                     // fsub v0.4s, v1.4s, v0.4s
 	WORD $0x4eb1d651                     // fsub v17.4s, v18.4s, v17.4s
-	WORD $0x4eb3d6b2                     // fsub v18.4s, v21.4s, v19.4s
-	WORD $0x6e20def3                     // fmul v19.4s, v23.4s, v0.4s
-	WORD $0x6e31df15                     // fmul v21.4s, v24.4s, v17.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e32df35                     // fmul v21.4s, v25.4s, v18.4s
-	WORD $0x4e35d673                     // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e20dc15                     // fmul v21.4s, v0.4s, v0.4s
+	WORD $0x4eb5d6d2                     // fsub v18.4s, v22.4s, v21.4s
+	WORD $0x6e20def5                     // fmul v21.4s, v23.4s, v0.4s
+	WORD $0x6e31df16                     // fmul v22.4s, v24.4s, v17.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6e32df36                     // fmul v22.4s, v25.4s, v18.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x6e20dc16                     // fmul v22.4s, v0.4s, v0.4s
 	WORD $0x6e31de3a                     // fmul v26.4s, v17.4s, v17.4s
-	WORD $0x4e3ad6b5                     // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3ad6d6                     // fadd v22.4s, v22.4s, v26.4s
 	WORD $0x6e32de5a                     // fmul v26.4s, v18.4s, v18.4s
-	WORD $0x4e3ad6b5                     // fadd v21.4s, v21.4s, v26.4s
-	WORD $0x6e35fe73                     // fdiv v19.4s, v19.4s, v21.4s
-	WORD $0x6ea2e675                     // fcmgt v21.4s, v19.4s, v2.4s
-	WORD $0x6e621e75                     // bsl v21.16b, v19.16b, v2.16b
-	WORD $0x6eb5e4fa                     // fcmgt v26.4s, v7.4s, v21.4s
-	WORD $0x6e671eba                     // bsl v26.16b, v21.16b, v7.16b
+	WORD $0x4e3ad6d6                     // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x6e36feb5                     // fdiv v21.4s, v21.4s, v22.4s
+	WORD $0x6ea2e6b6                     // fcmgt v22.4s, v21.4s, v2.4s
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
+	WORD $0x6eb6e4fa                     // fcmgt v26.4s, v7.4s, v22.4s
+	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
 	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	WORD $0x6e3ade31                     // fmul v17.4s, v17.4s, v26.4s
 	WORD $0x6e3ade52                     // fmul v18.4s, v18.4s, v26.4s
 	WORD $0x4ea0d6e0                     // fsub v0.4s, v23.4s, v0.4s
 	WORD $0x4eb1d711                     // fsub v17.4s, v24.4s, v17.4s
 	WORD $0x4eb2d732                     // fsub v18.4s, v25.4s, v18.4s
-	WORD $0x6e20dc15                     // fmul v21.4s, v0.4s, v0.4s
+	WORD $0x6e20dc16                     // fmul v22.4s, v0.4s, v0.4s
 	WORD $0x6e31de37                     // fmul v23.4s, v17.4s, v17.4s
-	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6e32de57                     // fmul v23.4s, v18.4s, v18.4s
-	WORD $0x4e37d6b5                     // fadd v21.4s, v21.4s, v23.4s
-	WORD $0x4e3ae673                     // fcmeq v19.4s, v19.4s, v26.4s
-	WORD $0x4e341e73                     // and v19.16b, v19.16b, v20.16b
-	WORD $0x4eb3d6b3                     // fsub v19.4s, v21.4s, v19.4s
+	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e3ae6b5                     // fcmeq v21.4s, v21.4s, v26.4s
+	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4eb5d6d5                     // fsub v21.4s, v22.4s, v21.4s
 
 	// The way from edge 1 to the axis.
 	WORD $0x4ea1d4a5                     // fsub v5.4s, v5.4s, v1.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V21.S4]                // Capsule.A[1]
+	VLD1R (R10), [V22.S4]                // Capsule.A[1]
 	FMOVQ 192(R8), F23                   // Leaf.Y1
-	WORD $0x4eb7d6b5                     // fsub v21.4s, v21.4s, v23.4s
+	WORD $0x4eb7d6d6                     // fsub v22.4s, v22.4s, v23.4s
 	ADD $8, R2, R10                      // &Capsule.A[2]
 	VLD1R (R10), [V24.S4]                // Capsule.A[2]
 	FMOVQ 288(R8), F25                   // Leaf.Z1
@@ -10960,45 +10744,45 @@ vector3:
 	FMOVQ 288(R8), F26                   // Leaf.Z1
 	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x6e21dcba                     // fmul v26.4s, v5.4s, v1.4s
-	WORD $0x6e37debb                     // fmul v27.4s, v21.4s, v23.4s
+	WORD $0x6e37dedb                     // fmul v27.4s, v22.4s, v23.4s
 	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
 	WORD $0x4e3bd744                     // fadd v4.4s, v26.4s, v27.4s
 	WORD $0x6e39df1a                     // fmul v26.4s, v24.4s, v25.4s
 	WORD $0x4e3ad484                     // fadd v4.4s, v4.4s, v26.4s
 	WORD $0x6e21dc3a                     // fmul v26.4s, v1.4s, v1.4s
 	WORD $0x6e37defb                     // fmul v27.4s, v23.4s, v23.4s
-	FMOVQ F22, 360(R2)                   // Capsule.Spills[1]
-	WORD $0x4e3bd756                     // fadd v22.4s, v26.4s, v27.4s
+	FMOVQ F19, 360(R2)                   // Capsule.Spills[1]
+	WORD $0x4e3bd753                     // fadd v19.4s, v26.4s, v27.4s
 	WORD $0x6e39df3a                     // fmul v26.4s, v25.4s, v25.4s
-	WORD $0x4e3ad6d6                     // fadd v22.4s, v22.4s, v26.4s
-	WORD $0x6e36fc84                     // fdiv v4.4s, v4.4s, v22.4s
-	WORD $0x6ea2e496                     // fcmgt v22.4s, v4.4s, v2.4s
-	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
-	WORD $0x6eb6e4fa                     // fcmgt v26.4s, v7.4s, v22.4s
-	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
+	WORD $0x4e3ad673                     // fadd v19.4s, v19.4s, v26.4s
+	WORD $0x6e33fc84                     // fdiv v4.4s, v4.4s, v19.4s
+	WORD $0x6ea2e493                     // fcmgt v19.4s, v4.4s, v2.4s
+	WORD $0x6e621c93                     // bsl v19.16b, v4.16b, v2.16b
+	WORD $0x6eb3e4fa                     // fcmgt v26.4s, v7.4s, v19.4s
+	WORD $0x6e671e7a                     // bsl v26.16b, v19.16b, v7.16b
 	WORD $0x6e3adc21                     // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e3adef6                     // fmul v22.4s, v23.4s, v26.4s
+	WORD $0x6e3adef3                     // fmul v19.4s, v23.4s, v26.4s
 	WORD $0x6e3adf37                     // fmul v23.4s, v25.4s, v26.4s
 	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x4eb6d6a5                     // fsub v5.4s, v21.4s, v22.4s
-	WORD $0x4eb7d715                     // fsub v21.4s, v24.4s, v23.4s
+	WORD $0x4eb3d6c5                     // fsub v5.4s, v22.4s, v19.4s
+	WORD $0x4eb7d713                     // fsub v19.4s, v24.4s, v23.4s
 	WORD $0x6e21dc36                     // fmul v22.4s, v1.4s, v1.4s
 	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
 	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6e35deb7                     // fmul v23.4s, v21.4s, v21.4s
+	WORD $0x6e33de77                     // fmul v23.4s, v19.4s, v19.4s
 	WORD $0x4e37d6d6                     // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x4e3ae484                     // fcmeq v4.4s, v4.4s, v26.4s
 	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
 	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
-	WORD $0x6ea4e676                     // fcmgt v22.4s, v19.4s, v4.4s
-	WORD $0x6ea4e677                     // fcmgt v23.4s, v19.4s, v4.4s
-	WORD $0x6e731c97                     // bsl v23.16b, v4.16b, v19.16b
+	WORD $0x6ea4e6b6                     // fcmgt v22.4s, v21.4s, v4.4s
+	WORD $0x6ea4e6b7                     // fcmgt v23.4s, v21.4s, v4.4s
+	WORD $0x6e751c97                     // bsl v23.16b, v4.16b, v21.16b
 	WORD $0x4ea0aac4                     // cmlt v4.4s, v22.4s, #0
 	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
 	WORD $0x4ea0aac0                     // cmlt v0.4s, v22.4s, #0
 	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
 	WORD $0x4ea0aac1                     // cmlt v1.4s, v22.4s, #0
-	WORD $0x6e721ea1                     // bsl v1.16b, v21.16b, v18.16b
+	WORD $0x6e721e61                     // bsl v1.16b, v19.16b, v18.16b
 
 	// The way from edge 2 to the axis.
 	VLD1R (R2), [V5.S4]                  // Capsule.A[0]
@@ -16289,95 +16073,57 @@ next:
 	ADD $72, R0, R2                      // &Walker.To[0]
 	VLD1R (R2), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R7), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R2                      // &Walker.From[0]
 	VLD1R (R2), [V8.D2]                  // Walker.From[0]
 	FMOVQ 128(R7), F9                    // Block.MaxX
-	WORD $0x4ee9d509                     // fsub v9.2d, v8.2d, v9.2d
-	WORD $0x6ee9e4aa                     // fcmgt v10.2d, v5.2d, v9.2d
-	WORD $0x6e691caa                     // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6ee2e545                     // fcmgt v5.2d, v10.2d, v2.2d
-	WORD $0x6e621d45                     // bsl v5.16b, v10.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ee9e509                     // fcmgt v9.2d, v8.2d, v9.2d
+	WORD $0x4ea91ca5                     // orr v5.16b, v5.16b, v9.16b
 	ADD $80, R0, R2                      // &Walker.To[1]
 	VLD1R (R2), [V9.D2]                  // Walker.To[1]
 	FMOVQ 64(R7), F10                    // Block.MinY
-	WORD $0x4ee9d54a                     // fsub v10.2d, v10.2d, v9.2d
+	WORD $0x6ee9e54a                     // fcmgt v10.2d, v10.2d, v9.2d
 	ADD $64, R0, R2                      // &Walker.From[1]
 	VLD1R (R2), [V11.D2]                 // Walker.From[1]
 	FMOVQ 192(R7), F12                   // Block.MaxY
-	WORD $0x4eecd56c                     // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x6eece54d                     // fcmgt v13.2d, v10.2d, v12.2d
-	WORD $0x6e6c1d4d                     // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x6ee2e5aa                     // fcmgt v10.2d, v13.2d, v2.2d
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e6add4a                     // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x4e6ad4a5                     // fadd v5.2d, v5.2d, v10.2d
-	ADD $48, R0, R2                      // &Walker.Best
-	VLD1R (R2), [V10.D2]                 // Walker.Best
-	WORD $0x6eeae4a5                     // fcmgt v5.2d, v5.2d, v10.2d
-	FMOVQ 16(R7), F12                    // Block.MinX
-	WORD $0x4ee4d58c                     // fsub v12.2d, v12.2d, v4.2d
-	FMOVQ 144(R7), F13                   // Block.MaxX
-	WORD $0x4eedd50d                     // fsub v13.2d, v8.2d, v13.2d
-	WORD $0x6eede58e                     // fcmgt v14.2d, v12.2d, v13.2d
-	WORD $0x6e6d1d8e                     // bsl v14.16b, v12.16b, v13.16b
-	WORD $0x6ee2e5cc                     // fcmgt v12.2d, v14.2d, v2.2d
-	WORD $0x6e621dcc                     // bsl v12.16b, v14.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	FMOVQ 80(R7), F13                    // Block.MinY
-	WORD $0x4ee9d5ad                     // fsub v13.2d, v13.2d, v9.2d
-	FMOVQ 208(R7), F14                   // Block.MaxY
-	WORD $0x4eeed56e                     // fsub v14.2d, v11.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
-	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	WORD $0x4e6dd58c                     // fadd v12.2d, v12.2d, v13.2d
-	WORD $0x6eeae58c                     // fcmgt v12.2d, v12.2d, v10.2d
-	FMOVQ 32(R7), F13                    // Block.MinX
-	WORD $0x4ee4d5ad                     // fsub v13.2d, v13.2d, v4.2d
-	FMOVQ 160(R7), F14                   // Block.MaxX
-	WORD $0x4eeed50e                     // fsub v14.2d, v8.2d, v14.2d
-	WORD $0x6eeee5af                     // fcmgt v15.2d, v13.2d, v14.2d
-	WORD $0x6e6e1daf                     // bsl v15.16b, v13.16b, v14.16b
-	WORD $0x6ee2e5ed                     // fcmgt v13.2d, v15.2d, v2.2d
-	WORD $0x6e621ded                     // bsl v13.16b, v15.16b, v2.16b
-	WORD $0x6e6dddad                     // fmul v13.2d, v13.2d, v13.2d
-	FMOVQ 96(R7), F14                    // Block.MinY
-	WORD $0x4ee9d5ce                     // fsub v14.2d, v14.2d, v9.2d
-	FMOVQ 224(R7), F15                   // Block.MaxY
-	WORD $0x4eefd56f                     // fsub v15.2d, v11.2d, v15.2d
-	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ed5ad                     // fadd v13.2d, v13.2d, v14.2d
-	WORD $0x6eeae5ad                     // fcmgt v13.2d, v13.2d, v10.2d
-	FMOVQ 48(R7), F14                    // Block.MinX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	FMOVQ 176(R7), F14                   // Block.MaxX
-	WORD $0x4eeed508                     // fsub v8.2d, v8.2d, v14.2d
-	WORD $0x6ee8e48e                     // fcmgt v14.2d, v4.2d, v8.2d
-	WORD $0x6e681c8e                     // bsl v14.16b, v4.16b, v8.16b
-	WORD $0x6ee2e5c4                     // fcmgt v4.2d, v14.2d, v2.2d
-	WORD $0x6e621dc4                     // bsl v4.16b, v14.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6eece56c                     // fcmgt v12.2d, v11.2d, v12.2d
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
+	FMOVQ 16(R7), F10                    // Block.MinX
+	WORD $0x6ee4e54a                     // fcmgt v10.2d, v10.2d, v4.2d
+	FMOVQ 144(R7), F12                   // Block.MaxX
+	WORD $0x6eece50c                     // fcmgt v12.2d, v8.2d, v12.2d
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	FMOVQ 80(R7), F12                    // Block.MinY
+	WORD $0x6ee9e58c                     // fcmgt v12.2d, v12.2d, v9.2d
+	FMOVQ 208(R7), F13                   // Block.MaxY
+	WORD $0x6eede56d                     // fcmgt v13.2d, v11.2d, v13.2d
+	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
+	FMOVQ 32(R7), F12                    // Block.MinX
+	WORD $0x6ee4e58c                     // fcmgt v12.2d, v12.2d, v4.2d
+	FMOVQ 160(R7), F13                   // Block.MaxX
+	WORD $0x6eede50d                     // fcmgt v13.2d, v8.2d, v13.2d
+	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 96(R7), F13                    // Block.MinY
+	WORD $0x6ee9e5ad                     // fcmgt v13.2d, v13.2d, v9.2d
+	FMOVQ 224(R7), F14                   // Block.MaxY
+	WORD $0x6eeee56e                     // fcmgt v14.2d, v11.2d, v14.2d
+	WORD $0x4eae1dad                     // orr v13.16b, v13.16b, v14.16b
+	WORD $0x4ead1d8c                     // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 48(R7), F13                    // Block.MinX
+	WORD $0x6ee4e5a4                     // fcmgt v4.2d, v13.2d, v4.2d
+	FMOVQ 176(R7), F13                   // Block.MaxX
+	WORD $0x6eede508                     // fcmgt v8.2d, v8.2d, v13.2d
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
 	FMOVQ 112(R7), F8                    // Block.MinY
-	WORD $0x4ee9d508                     // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6ee9e508                     // fcmgt v8.2d, v8.2d, v9.2d
 	FMOVQ 240(R7), F9                    // Block.MaxY
-	WORD $0x4ee9d569                     // fsub v9.2d, v11.2d, v9.2d
-	WORD $0x6ee9e50b                     // fcmgt v11.2d, v8.2d, v9.2d
-	WORD $0x6e691d0b                     // bsl v11.16b, v8.16b, v9.16b
-	WORD $0x6ee2e568                     // fcmgt v8.2d, v11.2d, v2.2d
-	WORD $0x6e621d68                     // bsl v8.16b, v11.16b, v2.16b
-	WORD $0x6e68dd08                     // fmul v8.2d, v8.2d, v8.2d
-	WORD $0x4e68d484                     // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x6eeae484                     // fcmgt v4.2d, v4.2d, v10.2d
-	WORD $0x4e8c58a5                     // uzp2 v5.4s, v5.4s, v12.4s
-	WORD $0x4e8459a4                     // uzp2 v4.4s, v13.4s, v4.4s
+	WORD $0x6ee9e569                     // fcmgt v9.2d, v11.2d, v9.2d
+	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
+	WORD $0x4e8a58a5                     // uzp2 v5.4s, v5.4s, v10.4s
+	WORD $0x4e845984                     // uzp2 v4.4s, v12.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -16433,15 +16179,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $72, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V0.D2]                 // Walker.To[0]
-	WORD $0x4ee0d480                     // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x6ee0e480                     // fcmgt v0.2d, v4.2d, v0.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V1.D2]                 // Walker.From[0]
-	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
-	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	WORD $0x6ee2e480                     // fcmgt v0.2d, v4.2d, v2.2d
-	WORD $0x6e621c80                     // bsl v0.16b, v4.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6ee5e421                     // fcmgt v1.2d, v1.2d, v5.2d
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	FMOVQ 192(R9), F1                    // Leaf.Y0
 	FMOVQ 256(R9), F4                    // Leaf.Y1
 	WORD $0x6ee1e485                     // fcmgt v5.2d, v4.2d, v1.2d
@@ -16450,19 +16192,13 @@ vector3:
 	WORD $0x6e641c28                     // bsl v8.16b, v1.16b, v4.16b
 	ADD $80, R0, R9                      // &Walker.To[1]
 	VLD1R (R9), [V1.D2]                  // Walker.To[1]
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
 	ADD $64, R0, R9                      // &Walker.From[1]
 	VLD1R (R9), [V4.D2]                  // Walker.From[1]
-	WORD $0x4ee8d484                     // fsub v4.2d, v4.2d, v8.2d
-	WORD $0x6ee4e425                     // fcmgt v5.2d, v1.2d, v4.2d
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	WORD $0x6ee2e4a1                     // fcmgt v1.2d, v5.2d, v2.2d
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $48, R0, R9                      // &Walker.Best
-	VLD1R (R9), [V1.D2]                  // Walker.Best
-	WORD $0x6e60e420                     // fcmge v0.2d, v1.2d, v0.2d
+	WORD $0x6ee8e484                     // fcmgt v4.2d, v4.2d, v8.2d
+	WORD $0x4ea41c21                     // orr v1.16b, v1.16b, v4.16b
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -16605,95 +16341,57 @@ next:
 	ADD $72, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V16.D2]                 // Walker.From[0]
 	FMOVQ 128(R6), F17                   // Block.MaxX
-	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
-	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
-	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	WORD $0x6ee2e645                     // fcmgt v5.2d, v18.2d, v2.2d
-	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ef1e611                     // fcmgt v17.2d, v16.2d, v17.2d
+	WORD $0x4eb11ca5                     // orr v5.16b, v5.16b, v17.16b
 	ADD $80, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V17.D2]                 // Walker.To[1]
 	FMOVQ 64(R6), F18                    // Block.MinY
-	WORD $0x4ef1d652                     // fsub v18.2d, v18.2d, v17.2d
+	WORD $0x6ef1e652                     // fcmgt v18.2d, v18.2d, v17.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V19.D2]                 // Walker.From[1]
 	FMOVQ 192(R6), F20                   // Block.MaxY
-	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
-	WORD $0x6ef4e655                     // fcmgt v21.2d, v18.2d, v20.2d
-	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
-	WORD $0x6ee2e6b2                     // fcmgt v18.2d, v21.2d, v2.2d
-	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
-	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
-	WORD $0x4e72d4a5                     // fadd v5.2d, v5.2d, v18.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V18.D2]                 // Walker.Best
-	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
-	FMOVQ 16(R6), F20                    // Block.MinX
-	WORD $0x4ee4d694                     // fsub v20.2d, v20.2d, v4.2d
-	FMOVQ 144(R6), F21                   // Block.MaxX
-	WORD $0x4ef5d615                     // fsub v21.2d, v16.2d, v21.2d
-	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
-	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
-	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
-	FMOVQ 80(R6), F21                    // Block.MinY
-	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
-	FMOVQ 208(R6), F22                   // Block.MaxY
-	WORD $0x4ef6d676                     // fsub v22.2d, v19.2d, v22.2d
-	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
-	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6ef2e694                     // fcmgt v20.2d, v20.2d, v18.2d
-	FMOVQ 32(R6), F21                    // Block.MinX
-	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
-	FMOVQ 160(R6), F22                   // Block.MaxX
-	WORD $0x4ef6d616                     // fsub v22.2d, v16.2d, v22.2d
-	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
-	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	FMOVQ 96(R6), F22                    // Block.MinY
-	WORD $0x4ef1d6d6                     // fsub v22.2d, v22.2d, v17.2d
-	FMOVQ 224(R6), F23                   // Block.MaxY
-	WORD $0x4ef7d677                     // fsub v23.2d, v19.2d, v23.2d
-	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ee2e716                     // fcmgt v22.2d, v24.2d, v2.2d
-	WORD $0x6e621f16                     // bsl v22.16b, v24.16b, v2.16b
-	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x6ef2e6b5                     // fcmgt v21.2d, v21.2d, v18.2d
-	FMOVQ 48(R6), F22                    // Block.MinX
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	FMOVQ 176(R6), F22                   // Block.MaxX
-	WORD $0x4ef6d610                     // fsub v16.2d, v16.2d, v22.2d
-	WORD $0x6ef0e496                     // fcmgt v22.2d, v4.2d, v16.2d
-	WORD $0x6e701c96                     // bsl v22.16b, v4.16b, v16.16b
-	WORD $0x6ee2e6c4                     // fcmgt v4.2d, v22.2d, v2.2d
-	WORD $0x6e621ec4                     // bsl v4.16b, v22.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ef4e674                     // fcmgt v20.2d, v19.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
+	FMOVQ 16(R6), F18                    // Block.MinX
+	WORD $0x6ee4e652                     // fcmgt v18.2d, v18.2d, v4.2d
+	FMOVQ 144(R6), F20                   // Block.MaxX
+	WORD $0x6ef4e614                     // fcmgt v20.2d, v16.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	FMOVQ 80(R6), F20                    // Block.MinY
+	WORD $0x6ef1e694                     // fcmgt v20.2d, v20.2d, v17.2d
+	FMOVQ 208(R6), F21                   // Block.MaxY
+	WORD $0x6ef5e675                     // fcmgt v21.2d, v19.2d, v21.2d
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	FMOVQ 32(R6), F20                    // Block.MinX
+	WORD $0x6ee4e694                     // fcmgt v20.2d, v20.2d, v4.2d
+	FMOVQ 160(R6), F21                   // Block.MaxX
+	WORD $0x6ef5e615                     // fcmgt v21.2d, v16.2d, v21.2d
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	FMOVQ 96(R6), F21                    // Block.MinY
+	WORD $0x6ef1e6b5                     // fcmgt v21.2d, v21.2d, v17.2d
+	FMOVQ 224(R6), F22                   // Block.MaxY
+	WORD $0x6ef6e676                     // fcmgt v22.2d, v19.2d, v22.2d
+	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	FMOVQ 48(R6), F21                    // Block.MinX
+	WORD $0x6ee4e6a4                     // fcmgt v4.2d, v21.2d, v4.2d
+	FMOVQ 176(R6), F21                   // Block.MaxX
+	WORD $0x6ef5e610                     // fcmgt v16.2d, v16.2d, v21.2d
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 	FMOVQ 112(R6), F16                   // Block.MinY
-	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x6ef1e610                     // fcmgt v16.2d, v16.2d, v17.2d
 	FMOVQ 240(R6), F17                   // Block.MaxY
-	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
-	WORD $0x6ef1e613                     // fcmgt v19.2d, v16.2d, v17.2d
-	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
-	WORD $0x6ee2e670                     // fcmgt v16.2d, v19.2d, v2.2d
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d484                     // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x6ef2e484                     // fcmgt v4.2d, v4.2d, v18.2d
-	WORD $0x4e9458a5                     // uzp2 v5.4s, v5.4s, v20.4s
-	WORD $0x4e845aa4                     // uzp2 v4.4s, v21.4s, v4.4s
+	WORD $0x6ef1e671                     // fcmgt v17.2d, v19.2d, v17.2d
+	WORD $0x4eb11e10                     // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
+	WORD $0x4e9258a5                     // uzp2 v5.4s, v5.4s, v18.4s
+	WORD $0x4e845a84                     // uzp2 v4.4s, v20.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -16749,15 +16447,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $72, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V16.D2]                // Walker.To[0]
-	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x6ef0e484                     // fcmgt v4.2d, v4.2d, v16.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V16.D2]                // Walker.From[0]
-	WORD $0x4ee5d605                     // fsub v5.2d, v16.2d, v5.2d
-	WORD $0x6ee5e490                     // fcmgt v16.2d, v4.2d, v5.2d
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
-	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ee5e605                     // fcmgt v5.2d, v16.2d, v5.2d
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 192(R8), F5                    // Leaf.Y0
 	FMOVQ 256(R8), F16                   // Leaf.Y1
 	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
@@ -16766,19 +16460,13 @@ vector3:
 	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
 	ADD $80, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.D2]                // Walker.To[1]
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x6ef3e631                     // fcmgt v17.2d, v17.2d, v19.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.D2]                // Walker.From[1]
-	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
-	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V17.D2]                // Walker.Best
-	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x6ef2e672                     // fcmgt v18.2d, v19.2d, v18.2d
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
 	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
 	WORD $0x9e66022a                     // fmov x10, d17
 	CBZ R10, vectorMissed4
@@ -17192,95 +16880,57 @@ next:
 	ADD $72, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V16.D2]                 // Walker.From[0]
 	FMOVQ 128(R6), F17                   // Block.MaxX
-	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
-	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
-	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	WORD $0x6ee2e645                     // fcmgt v5.2d, v18.2d, v2.2d
-	WORD $0x6e621e45                     // bsl v5.16b, v18.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ef1e611                     // fcmgt v17.2d, v16.2d, v17.2d
+	WORD $0x4eb11ca5                     // orr v5.16b, v5.16b, v17.16b
 	ADD $80, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V17.D2]                 // Walker.To[1]
 	FMOVQ 64(R6), F18                    // Block.MinY
-	WORD $0x4ef1d652                     // fsub v18.2d, v18.2d, v17.2d
+	WORD $0x6ef1e652                     // fcmgt v18.2d, v18.2d, v17.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V19.D2]                 // Walker.From[1]
 	FMOVQ 192(R6), F20                   // Block.MaxY
-	WORD $0x4ef4d674                     // fsub v20.2d, v19.2d, v20.2d
-	WORD $0x6ef4e655                     // fcmgt v21.2d, v18.2d, v20.2d
-	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
-	WORD $0x6ee2e6b2                     // fcmgt v18.2d, v21.2d, v2.2d
-	WORD $0x6e621eb2                     // bsl v18.16b, v21.16b, v2.16b
-	WORD $0x6e72de52                     // fmul v18.2d, v18.2d, v18.2d
-	WORD $0x4e72d4a5                     // fadd v5.2d, v5.2d, v18.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V18.D2]                 // Walker.Best
-	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
-	FMOVQ 16(R6), F20                    // Block.MinX
-	WORD $0x4ee4d694                     // fsub v20.2d, v20.2d, v4.2d
-	FMOVQ 144(R6), F21                   // Block.MaxX
-	WORD $0x4ef5d615                     // fsub v21.2d, v16.2d, v21.2d
-	WORD $0x6ef5e696                     // fcmgt v22.2d, v20.2d, v21.2d
-	WORD $0x6e751e96                     // bsl v22.16b, v20.16b, v21.16b
-	WORD $0x6ee2e6d4                     // fcmgt v20.2d, v22.2d, v2.2d
-	WORD $0x6e621ed4                     // bsl v20.16b, v22.16b, v2.16b
-	WORD $0x6e74de94                     // fmul v20.2d, v20.2d, v20.2d
-	FMOVQ 80(R6), F21                    // Block.MinY
-	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
-	FMOVQ 208(R6), F22                   // Block.MaxY
-	WORD $0x4ef6d676                     // fsub v22.2d, v19.2d, v22.2d
-	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
-	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6ef2e694                     // fcmgt v20.2d, v20.2d, v18.2d
-	FMOVQ 32(R6), F21                    // Block.MinX
-	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
-	FMOVQ 160(R6), F22                   // Block.MaxX
-	WORD $0x4ef6d616                     // fsub v22.2d, v16.2d, v22.2d
-	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6ee2e6f5                     // fcmgt v21.2d, v23.2d, v2.2d
-	WORD $0x6e621ef5                     // bsl v21.16b, v23.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	FMOVQ 96(R6), F22                    // Block.MinY
-	WORD $0x4ef1d6d6                     // fsub v22.2d, v22.2d, v17.2d
-	FMOVQ 224(R6), F23                   // Block.MaxY
-	WORD $0x4ef7d677                     // fsub v23.2d, v19.2d, v23.2d
-	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ee2e716                     // fcmgt v22.2d, v24.2d, v2.2d
-	WORD $0x6e621f16                     // bsl v22.16b, v24.16b, v2.16b
-	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x6ef2e6b5                     // fcmgt v21.2d, v21.2d, v18.2d
-	FMOVQ 48(R6), F22                    // Block.MinX
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	FMOVQ 176(R6), F22                   // Block.MaxX
-	WORD $0x4ef6d610                     // fsub v16.2d, v16.2d, v22.2d
-	WORD $0x6ef0e496                     // fcmgt v22.2d, v4.2d, v16.2d
-	WORD $0x6e701c96                     // bsl v22.16b, v4.16b, v16.16b
-	WORD $0x6ee2e6c4                     // fcmgt v4.2d, v22.2d, v2.2d
-	WORD $0x6e621ec4                     // bsl v4.16b, v22.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ef4e674                     // fcmgt v20.2d, v19.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
+	FMOVQ 16(R6), F18                    // Block.MinX
+	WORD $0x6ee4e652                     // fcmgt v18.2d, v18.2d, v4.2d
+	FMOVQ 144(R6), F20                   // Block.MaxX
+	WORD $0x6ef4e614                     // fcmgt v20.2d, v16.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	FMOVQ 80(R6), F20                    // Block.MinY
+	WORD $0x6ef1e694                     // fcmgt v20.2d, v20.2d, v17.2d
+	FMOVQ 208(R6), F21                   // Block.MaxY
+	WORD $0x6ef5e675                     // fcmgt v21.2d, v19.2d, v21.2d
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	FMOVQ 32(R6), F20                    // Block.MinX
+	WORD $0x6ee4e694                     // fcmgt v20.2d, v20.2d, v4.2d
+	FMOVQ 160(R6), F21                   // Block.MaxX
+	WORD $0x6ef5e615                     // fcmgt v21.2d, v16.2d, v21.2d
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	FMOVQ 96(R6), F21                    // Block.MinY
+	WORD $0x6ef1e6b5                     // fcmgt v21.2d, v21.2d, v17.2d
+	FMOVQ 224(R6), F22                   // Block.MaxY
+	WORD $0x6ef6e676                     // fcmgt v22.2d, v19.2d, v22.2d
+	WORD $0x4eb61eb5                     // orr v21.16b, v21.16b, v22.16b
+	WORD $0x4eb51e94                     // orr v20.16b, v20.16b, v21.16b
+	FMOVQ 48(R6), F21                    // Block.MinX
+	WORD $0x6ee4e6a4                     // fcmgt v4.2d, v21.2d, v4.2d
+	FMOVQ 176(R6), F21                   // Block.MaxX
+	WORD $0x6ef5e610                     // fcmgt v16.2d, v16.2d, v21.2d
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
 	FMOVQ 112(R6), F16                   // Block.MinY
-	WORD $0x4ef1d610                     // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x6ef1e610                     // fcmgt v16.2d, v16.2d, v17.2d
 	FMOVQ 240(R6), F17                   // Block.MaxY
-	WORD $0x4ef1d671                     // fsub v17.2d, v19.2d, v17.2d
-	WORD $0x6ef1e613                     // fcmgt v19.2d, v16.2d, v17.2d
-	WORD $0x6e711e13                     // bsl v19.16b, v16.16b, v17.16b
-	WORD $0x6ee2e670                     // fcmgt v16.2d, v19.2d, v2.2d
-	WORD $0x6e621e70                     // bsl v16.16b, v19.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d484                     // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x6ef2e484                     // fcmgt v4.2d, v4.2d, v18.2d
-	WORD $0x4e9458a5                     // uzp2 v5.4s, v5.4s, v20.4s
-	WORD $0x4e845aa4                     // uzp2 v4.4s, v21.4s, v4.4s
+	WORD $0x6ef1e671                     // fcmgt v17.2d, v19.2d, v17.2d
+	WORD $0x4eb11e10                     // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4eb01c84                     // orr v4.16b, v4.16b, v16.16b
+	WORD $0x4e9258a5                     // uzp2 v5.4s, v5.4s, v18.4s
+	WORD $0x4e845a84                     // uzp2 v4.4s, v20.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -17336,15 +16986,11 @@ vector3:
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $72, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V16.D2]                // Walker.To[0]
-	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x6ef0e484                     // fcmgt v4.2d, v4.2d, v16.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V16.D2]                // Walker.From[0]
-	WORD $0x4ee5d605                     // fsub v5.2d, v16.2d, v5.2d
-	WORD $0x6ee5e490                     // fcmgt v16.2d, v4.2d, v5.2d
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
-	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ee5e605                     // fcmgt v5.2d, v16.2d, v5.2d
+	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 192(R8), F5                    // Leaf.Y0
 	FMOVQ 256(R8), F16                   // Leaf.Y1
 	WORD $0x6ee5e611                     // fcmgt v17.2d, v16.2d, v5.2d
@@ -17353,19 +16999,13 @@ vector3:
 	WORD $0x6e701cb2                     // bsl v18.16b, v5.16b, v16.16b
 	ADD $80, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.D2]                // Walker.To[1]
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x6ef3e631                     // fcmgt v17.2d, v17.2d, v19.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V19.D2]                // Walker.From[1]
-	WORD $0x4ef2d672                     // fsub v18.2d, v19.2d, v18.2d
-	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V17.D2]                // Walker.Best
-	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x6ef2e672                     // fcmgt v18.2d, v19.2d, v18.2d
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
 	WORD $0x4e441891                     // uzp1 v17.8h, v4.8h, v4.8h
 	WORD $0x9e66022a                     // fmov x10, d17
 	CBZ R10, vectorMissed4
@@ -22167,139 +21807,85 @@ next:
 	ADD $80, R0, R2                      // &Walker.To[0]
 	VLD1R (R2), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R7), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R2                      // &Walker.From[0]
 	VLD1R (R2), [V8.D2]                  // Walker.From[0]
 	FMOVQ 192(R7), F9                    // Block.MaxX
-	WORD $0x4ee9d509                     // fsub v9.2d, v8.2d, v9.2d
-	WORD $0x6ee9e4aa                     // fcmgt v10.2d, v5.2d, v9.2d
-	WORD $0x6e691caa                     // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6ee2e545                     // fcmgt v5.2d, v10.2d, v2.2d
-	WORD $0x6e621d45                     // bsl v5.16b, v10.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ee9e509                     // fcmgt v9.2d, v8.2d, v9.2d
+	WORD $0x4ea91ca5                     // orr v5.16b, v5.16b, v9.16b
 	ADD $88, R0, R2                      // &Walker.To[1]
 	VLD1R (R2), [V9.D2]                  // Walker.To[1]
 	FMOVQ 64(R7), F10                    // Block.MinY
-	WORD $0x4ee9d54a                     // fsub v10.2d, v10.2d, v9.2d
+	WORD $0x6ee9e54a                     // fcmgt v10.2d, v10.2d, v9.2d
 	ADD $64, R0, R2                      // &Walker.From[1]
 	VLD1R (R2), [V11.D2]                 // Walker.From[1]
 	FMOVQ 256(R7), F12                   // Block.MaxY
-	WORD $0x4eecd56c                     // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x6eece54d                     // fcmgt v13.2d, v10.2d, v12.2d
-	WORD $0x6e6c1d4d                     // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x6ee2e5aa                     // fcmgt v10.2d, v13.2d, v2.2d
-	WORD $0x6e621daa                     // bsl v10.16b, v13.16b, v2.16b
-	WORD $0x6e6add4a                     // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x4e6ad4a5                     // fadd v5.2d, v5.2d, v10.2d
+	WORD $0x6eece56c                     // fcmgt v12.2d, v11.2d, v12.2d
+	WORD $0x4eac1d4a                     // orr v10.16b, v10.16b, v12.16b
 	ADD $96, R0, R2                      // &Walker.To[2]
-	VLD1R (R2), [V10.D2]                 // Walker.To[2]
-	FMOVQ 128(R7), F12                   // Block.MinZ
-	WORD $0x4eead58c                     // fsub v12.2d, v12.2d, v10.2d
+	VLD1R (R2), [V12.D2]                 // Walker.To[2]
+	FMOVQ 128(R7), F13                   // Block.MinZ
+	WORD $0x6eece5ad                     // fcmgt v13.2d, v13.2d, v12.2d
 	ADD $72, R0, R2                      // &Walker.From[2]
-	VLD1R (R2), [V13.D2]                 // Walker.From[2]
-	FMOVQ 320(R7), F14                   // Block.MaxZ
-	WORD $0x4eeed5ae                     // fsub v14.2d, v13.2d, v14.2d
-	WORD $0x6eeee58f                     // fcmgt v15.2d, v12.2d, v14.2d
-	WORD $0x6e6e1d8f                     // bsl v15.16b, v12.16b, v14.16b
-	WORD $0x6ee2e5ec                     // fcmgt v12.2d, v15.2d, v2.2d
-	WORD $0x6e621dec                     // bsl v12.16b, v15.16b, v2.16b
-	WORD $0x6e6cdd8c                     // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x4e6cd4a5                     // fadd v5.2d, v5.2d, v12.2d
-	ADD $48, R0, R2                      // &Walker.Best
-	VLD1R (R2), [V12.D2]                 // Walker.Best
-	WORD $0x6eece4a5                     // fcmgt v5.2d, v5.2d, v12.2d
-	FMOVQ 16(R7), F14                    // Block.MinX
-	WORD $0x4ee4d5ce                     // fsub v14.2d, v14.2d, v4.2d
-	FMOVQ 208(R7), F15                   // Block.MaxX
-	WORD $0x4eefd50f                     // fsub v15.2d, v8.2d, v15.2d
-	WORD $0x6eefe5d0                     // fcmgt v16.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd0                     // bsl v16.16b, v14.16b, v15.16b
-	WORD $0x6ee2e60e                     // fcmgt v14.2d, v16.2d, v2.2d
-	WORD $0x6e621e0e                     // bsl v14.16b, v16.16b, v2.16b
-	WORD $0x6e6eddce                     // fmul v14.2d, v14.2d, v14.2d
-	FMOVQ 80(R7), F15                    // Block.MinY
-	WORD $0x4ee9d5ef                     // fsub v15.2d, v15.2d, v9.2d
-	FMOVQ 272(R7), F16                   // Block.MaxY
-	WORD $0x4ef0d570                     // fsub v16.2d, v11.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
+	VLD1R (R2), [V14.D2]                 // Walker.From[2]
+	FMOVQ 320(R7), F15                   // Block.MaxZ
+	WORD $0x6eefe5cf                     // fcmgt v15.2d, v14.2d, v15.2d
+	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eaa1ca5                     // orr v5.16b, v5.16b, v10.16b
+	WORD $0x4ead1ca5                     // orr v5.16b, v5.16b, v13.16b
+	FMOVQ 16(R7), F10                    // Block.MinX
+	WORD $0x6ee4e54a                     // fcmgt v10.2d, v10.2d, v4.2d
+	FMOVQ 208(R7), F13                   // Block.MaxX
+	WORD $0x6eede50d                     // fcmgt v13.2d, v8.2d, v13.2d
+	WORD $0x4ead1d4a                     // orr v10.16b, v10.16b, v13.16b
+	FMOVQ 80(R7), F13                    // Block.MinY
+	WORD $0x6ee9e5ad                     // fcmgt v13.2d, v13.2d, v9.2d
+	FMOVQ 272(R7), F15                   // Block.MaxY
+	WORD $0x6eefe56f                     // fcmgt v15.2d, v11.2d, v15.2d
+	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
 	FMOVQ 144(R7), F15                   // Block.MinZ
-	WORD $0x4eead5ef                     // fsub v15.2d, v15.2d, v10.2d
-	FMOVQ 336(R7), F16                   // Block.MaxZ
-	WORD $0x4ef0d5b0                     // fsub v16.2d, v13.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	WORD $0x4e6fd5ce                     // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x6eece5ce                     // fcmgt v14.2d, v14.2d, v12.2d
-	FMOVQ 32(R7), F15                    // Block.MinX
-	WORD $0x4ee4d5ef                     // fsub v15.2d, v15.2d, v4.2d
-	FMOVQ 224(R7), F16                   // Block.MaxX
-	WORD $0x4ef0d510                     // fsub v16.2d, v8.2d, v16.2d
-	WORD $0x6ef0e5f1                     // fcmgt v17.2d, v15.2d, v16.2d
-	WORD $0x6e701df1                     // bsl v17.16b, v15.16b, v16.16b
-	WORD $0x6ee2e62f                     // fcmgt v15.2d, v17.2d, v2.2d
-	WORD $0x6e621e2f                     // bsl v15.16b, v17.16b, v2.16b
-	WORD $0x6e6fddef                     // fmul v15.2d, v15.2d, v15.2d
-	FMOVQ 96(R7), F16                    // Block.MinY
-	WORD $0x4ee9d610                     // fsub v16.2d, v16.2d, v9.2d
-	FMOVQ 288(R7), F17                   // Block.MaxY
-	WORD $0x4ef1d571                     // fsub v17.2d, v11.2d, v17.2d
-	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
-	WORD $0x6ee2e650                     // fcmgt v16.2d, v18.2d, v2.2d
-	WORD $0x6e621e50                     // bsl v16.16b, v18.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
-	FMOVQ 160(R7), F16                   // Block.MinZ
-	WORD $0x4eead610                     // fsub v16.2d, v16.2d, v10.2d
-	FMOVQ 352(R7), F17                   // Block.MaxZ
-	WORD $0x4ef1d5b1                     // fsub v17.2d, v13.2d, v17.2d
-	WORD $0x6ef1e612                     // fcmgt v18.2d, v16.2d, v17.2d
-	WORD $0x6e711e12                     // bsl v18.16b, v16.16b, v17.16b
-	WORD $0x6ee2e650                     // fcmgt v16.2d, v18.2d, v2.2d
-	WORD $0x6e621e50                     // bsl v16.16b, v18.16b, v2.16b
-	WORD $0x6e70de10                     // fmul v16.2d, v16.2d, v16.2d
-	WORD $0x4e70d5ef                     // fadd v15.2d, v15.2d, v16.2d
 	WORD $0x6eece5ef                     // fcmgt v15.2d, v15.2d, v12.2d
-	FMOVQ 48(R7), F16                    // Block.MinX
-	WORD $0x4ee4d604                     // fsub v4.2d, v16.2d, v4.2d
-	FMOVQ 240(R7), F16                   // Block.MaxX
-	WORD $0x4ef0d508                     // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x6ee8e490                     // fcmgt v16.2d, v4.2d, v8.2d
-	WORD $0x6e681c90                     // bsl v16.16b, v4.16b, v8.16b
-	WORD $0x6ee2e604                     // fcmgt v4.2d, v16.2d, v2.2d
-	WORD $0x6e621e04                     // bsl v4.16b, v16.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 336(R7), F16                   // Block.MaxZ
+	WORD $0x6ef0e5d0                     // fcmgt v16.2d, v14.2d, v16.2d
+	WORD $0x4eb01def                     // orr v15.16b, v15.16b, v16.16b
+	WORD $0x4ead1d4a                     // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4eaf1d4a                     // orr v10.16b, v10.16b, v15.16b
+	FMOVQ 32(R7), F13                    // Block.MinX
+	WORD $0x6ee4e5ad                     // fcmgt v13.2d, v13.2d, v4.2d
+	FMOVQ 224(R7), F15                   // Block.MaxX
+	WORD $0x6eefe50f                     // fcmgt v15.2d, v8.2d, v15.2d
+	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	FMOVQ 96(R7), F15                    // Block.MinY
+	WORD $0x6ee9e5ef                     // fcmgt v15.2d, v15.2d, v9.2d
+	FMOVQ 288(R7), F16                   // Block.MaxY
+	WORD $0x6ef0e570                     // fcmgt v16.2d, v11.2d, v16.2d
+	WORD $0x4eb01def                     // orr v15.16b, v15.16b, v16.16b
+	FMOVQ 160(R7), F16                   // Block.MinZ
+	WORD $0x6eece610                     // fcmgt v16.2d, v16.2d, v12.2d
+	FMOVQ 352(R7), F17                   // Block.MaxZ
+	WORD $0x6ef1e5d1                     // fcmgt v17.2d, v14.2d, v17.2d
+	WORD $0x4eb11e10                     // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4eaf1dad                     // orr v13.16b, v13.16b, v15.16b
+	WORD $0x4eb01dad                     // orr v13.16b, v13.16b, v16.16b
+	FMOVQ 48(R7), F15                    // Block.MinX
+	WORD $0x6ee4e5e4                     // fcmgt v4.2d, v15.2d, v4.2d
+	FMOVQ 240(R7), F15                   // Block.MaxX
+	WORD $0x6eefe508                     // fcmgt v8.2d, v8.2d, v15.2d
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
 	FMOVQ 112(R7), F8                    // Block.MinY
-	WORD $0x4ee9d508                     // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x6ee9e508                     // fcmgt v8.2d, v8.2d, v9.2d
 	FMOVQ 304(R7), F9                    // Block.MaxY
-	WORD $0x4ee9d569                     // fsub v9.2d, v11.2d, v9.2d
-	WORD $0x6ee9e50b                     // fcmgt v11.2d, v8.2d, v9.2d
-	WORD $0x6e691d0b                     // bsl v11.16b, v8.16b, v9.16b
-	WORD $0x6ee2e568                     // fcmgt v8.2d, v11.2d, v2.2d
-	WORD $0x6e621d68                     // bsl v8.16b, v11.16b, v2.16b
-	WORD $0x6e68dd08                     // fmul v8.2d, v8.2d, v8.2d
-	WORD $0x4e68d484                     // fadd v4.2d, v4.2d, v8.2d
-	FMOVQ 176(R7), F8                    // Block.MinZ
-	WORD $0x4eead508                     // fsub v8.2d, v8.2d, v10.2d
-	FMOVQ 368(R7), F9                    // Block.MaxZ
-	WORD $0x4ee9d5a9                     // fsub v9.2d, v13.2d, v9.2d
-	WORD $0x6ee9e50a                     // fcmgt v10.2d, v8.2d, v9.2d
-	WORD $0x6e691d0a                     // bsl v10.16b, v8.16b, v9.16b
-	WORD $0x6ee2e548                     // fcmgt v8.2d, v10.2d, v2.2d
-	WORD $0x6e621d48                     // bsl v8.16b, v10.16b, v2.16b
-	WORD $0x6e68dd08                     // fmul v8.2d, v8.2d, v8.2d
-	WORD $0x4e68d484                     // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x6eece484                     // fcmgt v4.2d, v4.2d, v12.2d
-	WORD $0x4e8e58a5                     // uzp2 v5.4s, v5.4s, v14.4s
-	WORD $0x4e8459e4                     // uzp2 v4.4s, v15.4s, v4.4s
+	WORD $0x6ee9e569                     // fcmgt v9.2d, v11.2d, v9.2d
+	WORD $0x4ea91d08                     // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 176(R7), F9                    // Block.MinZ
+	WORD $0x6eece529                     // fcmgt v9.2d, v9.2d, v12.2d
+	FMOVQ 368(R7), F11                   // Block.MaxZ
+	WORD $0x6eebe5cb                     // fcmgt v11.2d, v14.2d, v11.2d
+	WORD $0x4eab1d29                     // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
+	WORD $0x4ea91c84                     // orr v4.16b, v4.16b, v9.16b
+	WORD $0x4e8a58a5                     // uzp2 v5.4s, v5.4s, v10.4s
+	WORD $0x4e8459a4                     // uzp2 v4.4s, v13.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -22360,15 +21946,11 @@ vector3:
 	WORD $0x6e651c80                     // bsl v0.16b, v4.16b, v5.16b
 	ADD $80, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V1.D2]                 // Walker.To[0]
-	WORD $0x4ee1d501                     // fsub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee1e501                     // fcmgt v1.2d, v8.2d, v1.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V4.D2]                 // Walker.From[0]
-	WORD $0x4ee0d480                     // fsub v0.2d, v4.2d, v0.2d
-	WORD $0x6ee0e424                     // fcmgt v4.2d, v1.2d, v0.2d
-	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
-	WORD $0x6ee2e480                     // fcmgt v0.2d, v4.2d, v2.2d
-	WORD $0x6e621c80                     // bsl v0.16b, v4.16b, v2.16b
-	WORD $0x6e60dc00                     // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x6ee0e480                     // fcmgt v0.2d, v4.2d, v0.2d
+	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
 	FMOVQ 256(R9), F1                    // Leaf.Y0
 	FMOVQ 320(R9), F4                    // Leaf.Y1
 	WORD $0x6ee1e485                     // fcmgt v5.2d, v4.2d, v1.2d
@@ -22382,42 +21964,32 @@ vector3:
 	WORD $0x6e681ca1                     // bsl v1.16b, v5.16b, v8.16b
 	ADD $88, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V4.D2]                 // Walker.To[1]
-	WORD $0x4ee4d524                     // fsub v4.2d, v9.2d, v4.2d
+	WORD $0x6ee4e524                     // fcmgt v4.2d, v9.2d, v4.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V5.D2]                 // Walker.From[1]
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x6ee1e485                     // fcmgt v5.2d, v4.2d, v1.2d
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x6ee2e4a1                     // fcmgt v1.2d, v5.2d, v2.2d
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ 448(R9), F1                    // Leaf.Z0
-	FMOVQ 512(R9), F4                    // Leaf.Z1
-	WORD $0x6ee1e485                     // fcmgt v5.2d, v4.2d, v1.2d
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	FMOVQ 576(R9), F8                    // Leaf.Z2
-	WORD $0x6ee5e509                     // fcmgt v9.2d, v8.2d, v5.2d
-	WORD $0x6e681ca9                     // bsl v9.16b, v5.16b, v8.16b
-	WORD $0x6ee4e425                     // fcmgt v5.2d, v1.2d, v4.2d
-	WORD $0x6e641c25                     // bsl v5.16b, v1.16b, v4.16b
-	WORD $0x6ee8e4a1                     // fcmgt v1.2d, v5.2d, v8.2d
-	WORD $0x6e681ca1                     // bsl v1.16b, v5.16b, v8.16b
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
+	FMOVQ 448(R9), F4                    // Leaf.Z0
+	FMOVQ 512(R9), F5                    // Leaf.Z1
+	WORD $0x6ee4e4a8                     // fcmgt v8.2d, v5.2d, v4.2d
+	WORD $0x6e651c88                     // bsl v8.16b, v4.16b, v5.16b
+	FMOVQ 576(R9), F9                    // Leaf.Z2
+	WORD $0x6ee8e52a                     // fcmgt v10.2d, v9.2d, v8.2d
+	WORD $0x6e691d0a                     // bsl v10.16b, v8.16b, v9.16b
+	WORD $0x6ee5e488                     // fcmgt v8.2d, v4.2d, v5.2d
+	WORD $0x6e651c88                     // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6ee9e504                     // fcmgt v4.2d, v8.2d, v9.2d
+	WORD $0x6e691d04                     // bsl v4.16b, v8.16b, v9.16b
 	ADD $96, R0, R9                      // &Walker.To[2]
-	VLD1R (R9), [V4.D2]                  // Walker.To[2]
-	WORD $0x4ee4d524                     // fsub v4.2d, v9.2d, v4.2d
+	VLD1R (R9), [V5.D2]                  // Walker.To[2]
+	WORD $0x6ee5e545                     // fcmgt v5.2d, v10.2d, v5.2d
 	ADD $72, R0, R9                      // &Walker.From[2]
-	VLD1R (R9), [V5.D2]                  // Walker.From[2]
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x6ee1e485                     // fcmgt v5.2d, v4.2d, v1.2d
-	WORD $0x6e611c85                     // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x6ee2e4a1                     // fcmgt v1.2d, v5.2d, v2.2d
-	WORD $0x6e621ca1                     // bsl v1.16b, v5.16b, v2.16b
-	WORD $0x6e61dc21                     // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $48, R0, R9                      // &Walker.Best
-	VLD1R (R9), [V1.D2]                  // Walker.Best
-	WORD $0x6e60e420                     // fcmge v0.2d, v1.2d, v0.2d
+	VLD1R (R9), [V8.D2]                  // Walker.From[2]
+	WORD $0x6ee4e504                     // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x4ea41ca4                     // orr v4.16b, v5.16b, v4.16b
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x4ea41c00                     // orr v0.16b, v0.16b, v4.16b
+	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
 	WORD $0x4e401801                     // uzp1 v1.8h, v0.8h, v0.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -22560,139 +22132,85 @@ next:
 	ADD $80, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V17.D2]                 // Walker.From[0]
 	FMOVQ 192(R6), F18                   // Block.MaxX
-	WORD $0x4ef2d632                     // fsub v18.2d, v17.2d, v18.2d
-	WORD $0x6ef2e4b3                     // fcmgt v19.2d, v5.2d, v18.2d
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
-	WORD $0x6ee2e665                     // fcmgt v5.2d, v19.2d, v2.2d
-	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ef2e632                     // fcmgt v18.2d, v17.2d, v18.2d
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
 	ADD $88, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V18.D2]                 // Walker.To[1]
 	FMOVQ 64(R6), F19                    // Block.MinY
-	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
+	WORD $0x6ef2e673                     // fcmgt v19.2d, v19.2d, v18.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V20.D2]                 // Walker.From[1]
 	FMOVQ 256(R6), F21                   // Block.MaxY
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	WORD $0x6ef5e695                     // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
 	ADD $96, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V19.D2]                 // Walker.To[2]
-	FMOVQ 128(R6), F21                   // Block.MinZ
-	WORD $0x4ef3d6b5                     // fsub v21.2d, v21.2d, v19.2d
+	VLD1R (R3), [V21.D2]                 // Walker.To[2]
+	FMOVQ 128(R6), F22                   // Block.MinZ
+	WORD $0x6ef5e6d6                     // fcmgt v22.2d, v22.2d, v21.2d
 	ADD $72, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V22.D2]                 // Walker.From[2]
-	FMOVQ 320(R6), F23                   // Block.MaxZ
-	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
-	WORD $0x6ef7e6b8                     // fcmgt v24.2d, v21.2d, v23.2d
-	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
-	WORD $0x6ee2e715                     // fcmgt v21.2d, v24.2d, v2.2d
-	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V21.D2]                 // Walker.Best
-	WORD $0x6ef5e4a5                     // fcmgt v5.2d, v5.2d, v21.2d
-	FMOVQ 16(R6), F23                    // Block.MinX
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	FMOVQ 208(R6), F24                   // Block.MaxX
-	WORD $0x4ef8d638                     // fsub v24.2d, v17.2d, v24.2d
-	WORD $0x6ef8e6f9                     // fcmgt v25.2d, v23.2d, v24.2d
-	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x6ee2e737                     // fcmgt v23.2d, v25.2d, v2.2d
-	WORD $0x6e621f37                     // bsl v23.16b, v25.16b, v2.16b
-	WORD $0x6e77def7                     // fmul v23.2d, v23.2d, v23.2d
-	FMOVQ 80(R6), F24                    // Block.MinY
-	WORD $0x4ef2d718                     // fsub v24.2d, v24.2d, v18.2d
-	FMOVQ 272(R6), F25                   // Block.MaxY
-	WORD $0x4ef9d699                     // fsub v25.2d, v20.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	VLD1R (R3), [V23.D2]                 // Walker.From[2]
+	FMOVQ 320(R6), F24                   // Block.MaxZ
+	WORD $0x6ef8e6f8                     // fcmgt v24.2d, v23.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb31ca5                     // orr v5.16b, v5.16b, v19.16b
+	WORD $0x4eb61ca5                     // orr v5.16b, v5.16b, v22.16b
+	FMOVQ 16(R6), F19                    // Block.MinX
+	WORD $0x6ee4e673                     // fcmgt v19.2d, v19.2d, v4.2d
+	FMOVQ 208(R6), F22                   // Block.MaxX
+	WORD $0x6ef6e636                     // fcmgt v22.2d, v17.2d, v22.2d
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	FMOVQ 80(R6), F22                    // Block.MinY
+	WORD $0x6ef2e6d6                     // fcmgt v22.2d, v22.2d, v18.2d
+	FMOVQ 272(R6), F24                   // Block.MaxY
+	WORD $0x6ef8e698                     // fcmgt v24.2d, v20.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
 	FMOVQ 144(R6), F24                   // Block.MinZ
-	WORD $0x4ef3d718                     // fsub v24.2d, v24.2d, v19.2d
-	FMOVQ 336(R6), F25                   // Block.MaxZ
-	WORD $0x4ef9d6d9                     // fsub v25.2d, v22.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x6ef5e6f7                     // fcmgt v23.2d, v23.2d, v21.2d
-	FMOVQ 32(R6), F24                    // Block.MinX
-	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
-	FMOVQ 224(R6), F25                   // Block.MaxX
-	WORD $0x4ef9d639                     // fsub v25.2d, v17.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	FMOVQ 96(R6), F25                    // Block.MinY
-	WORD $0x4ef2d739                     // fsub v25.2d, v25.2d, v18.2d
-	FMOVQ 288(R6), F26                   // Block.MaxY
-	WORD $0x4efad69a                     // fsub v26.2d, v20.2d, v26.2d
-	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
-	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
-	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
-	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	FMOVQ 160(R6), F25                   // Block.MinZ
-	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
-	FMOVQ 352(R6), F26                   // Block.MaxZ
-	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
-	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
-	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
-	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
-	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
 	WORD $0x6ef5e718                     // fcmgt v24.2d, v24.2d, v21.2d
-	FMOVQ 48(R6), F25                    // Block.MinX
-	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
-	FMOVQ 240(R6), F25                   // Block.MaxX
-	WORD $0x4ef9d631                     // fsub v17.2d, v17.2d, v25.2d
-	WORD $0x6ef1e499                     // fcmgt v25.2d, v4.2d, v17.2d
-	WORD $0x6e711c99                     // bsl v25.16b, v4.16b, v17.16b
-	WORD $0x6ee2e724                     // fcmgt v4.2d, v25.2d, v2.2d
-	WORD $0x6e621f24                     // bsl v4.16b, v25.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 336(R6), F25                   // Block.MaxZ
+	WORD $0x6ef9e6f9                     // fcmgt v25.2d, v23.2d, v25.2d
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	WORD $0x4eb81e73                     // orr v19.16b, v19.16b, v24.16b
+	FMOVQ 32(R6), F22                    // Block.MinX
+	WORD $0x6ee4e6d6                     // fcmgt v22.2d, v22.2d, v4.2d
+	FMOVQ 224(R6), F24                   // Block.MaxX
+	WORD $0x6ef8e638                     // fcmgt v24.2d, v17.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	FMOVQ 96(R6), F24                    // Block.MinY
+	WORD $0x6ef2e718                     // fcmgt v24.2d, v24.2d, v18.2d
+	FMOVQ 288(R6), F25                   // Block.MaxY
+	WORD $0x6ef9e699                     // fcmgt v25.2d, v20.2d, v25.2d
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	FMOVQ 160(R6), F25                   // Block.MinZ
+	WORD $0x6ef5e739                     // fcmgt v25.2d, v25.2d, v21.2d
+	FMOVQ 352(R6), F26                   // Block.MaxZ
+	WORD $0x6efae6fa                     // fcmgt v26.2d, v23.2d, v26.2d
+	WORD $0x4eba1f39                     // orr v25.16b, v25.16b, v26.16b
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
+	FMOVQ 48(R6), F24                    // Block.MinX
+	WORD $0x6ee4e704                     // fcmgt v4.2d, v24.2d, v4.2d
+	FMOVQ 240(R6), F24                   // Block.MaxX
+	WORD $0x6ef8e631                     // fcmgt v17.2d, v17.2d, v24.2d
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 112(R6), F17                   // Block.MinY
-	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x6ef2e631                     // fcmgt v17.2d, v17.2d, v18.2d
 	FMOVQ 304(R6), F18                   // Block.MaxY
-	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
-	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
-	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
-	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	FMOVQ 176(R6), F17                   // Block.MinZ
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
-	FMOVQ 368(R6), F18                   // Block.MaxZ
-	WORD $0x4ef2d6d2                     // fsub v18.2d, v22.2d, v18.2d
-	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
-	WORD $0x4e9758a5                     // uzp2 v5.4s, v5.4s, v23.4s
-	WORD $0x4e845b04                     // uzp2 v4.4s, v24.4s, v4.4s
+	WORD $0x6ef2e692                     // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	FMOVQ 176(R6), F18                   // Block.MinZ
+	WORD $0x6ef5e652                     // fcmgt v18.2d, v18.2d, v21.2d
+	FMOVQ 368(R6), F20                   // Block.MaxZ
+	WORD $0x6ef4e6f4                     // fcmgt v20.2d, v23.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4eb21c84                     // orr v4.16b, v4.16b, v18.16b
+	WORD $0x4e9358a5                     // uzp2 v5.4s, v5.4s, v19.4s
+	WORD $0x4e845ac4                     // uzp2 v4.4s, v22.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -22753,15 +22271,11 @@ vector3:
 	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $80, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.D2]                 // Walker.To[0]
-	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
+	WORD $0x6ee4e624                     // fcmgt v4.2d, v17.2d, v4.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V17.D2]                // Walker.From[0]
-	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
-	WORD $0x6ef1e492                     // fcmgt v18.2d, v4.2d, v17.2d
-	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
-	WORD $0x6ee2e644                     // fcmgt v4.2d, v18.2d, v2.2d
-	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ef2e631                     // fcmgt v17.2d, v17.2d, v18.2d
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 256(R8), F17                   // Leaf.Y0
 	FMOVQ 320(R8), F18                   // Leaf.Y1
 	WORD $0x6ef1e653                     // fcmgt v19.2d, v18.2d, v17.2d
@@ -22775,103 +22289,93 @@ vector3:
 	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $88, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.D2]                // Walker.To[1]
-	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
+	WORD $0x6ef3e6b3                     // fcmgt v19.2d, v21.2d, v19.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V21.D2]                // Walker.From[1]
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
-	FMOVQ 448(R8), F19                   // Leaf.Z0
-	FMOVQ 512(R8), F21                   // Leaf.Z1
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	FMOVQ 576(R8), F23                   // Leaf.Z2
-	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6ef6e6b5                     // fcmgt v21.2d, v21.2d, v22.2d
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
+	FMOVQ 448(R8), F21                   // Leaf.Z0
+	FMOVQ 512(R8), F22                   // Leaf.Z1
+	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 576(R8), F24                   // Leaf.Z2
+	WORD $0x6ef7e719                     // fcmgt v25.2d, v24.2d, v23.2d
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ef8e6fa                     // fcmgt v26.2d, v23.2d, v24.2d
+	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	ADD $96, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V22.D2]                // Walker.To[2]
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	VLD1R (R10), [V23.D2]                // Walker.To[2]
+	WORD $0x6ef7e737                     // fcmgt v23.2d, v25.2d, v23.2d
 	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V24.D2]                // Walker.From[2]
-	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
-	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x4e76d484                     // fadd v4.2d, v4.2d, v22.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V22.D2]                // Walker.Best
-	WORD $0x6e64e6c4                     // fcmge v4.2d, v22.2d, v4.2d
-	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
-	WORD $0x9e6602ca                     // fmov x10, d22
+	VLD1R (R10), [V25.D2]                // Walker.From[2]
+	WORD $0x6efae739                     // fcmgt v25.2d, v25.2d, v26.2d
+	WORD $0x4eb91ef7                     // orr v23.16b, v23.16b, v25.16b
+	WORD $0x4eb31c84                     // orr v4.16b, v4.16b, v19.16b
+	WORD $0x4eb71c84                     // orr v4.16b, v4.16b, v23.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
+	WORD $0x4e441893                     // uzp1 v19.8h, v4.8h, v4.8h
+	WORD $0x9e66026a                     // fmov x10, d19
 	CBZ R10, vectorMissed4
-	WORD $0x6ee0e436                     // fcmgt v22.2d, v1.2d, v0.2d
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ef6e4b8                     // fcmgt v24.2d, v5.2d, v22.2d
-	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
-	WORD $0x6ee1e416                     // fcmgt v22.2d, v0.2d, v1.2d
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ee5e6d9                     // fcmgt v25.2d, v22.2d, v5.2d
-	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	WORD $0x6ee0e433                     // fcmgt v19.2d, v1.2d, v0.2d
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ef3e4b7                     // fcmgt v23.2d, v5.2d, v19.2d
+	WORD $0x6e651e77                     // bsl v23.16b, v19.16b, v5.16b
+	WORD $0x6ee1e413                     // fcmgt v19.2d, v0.2d, v1.2d
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ee5e679                     // fcmgt v25.2d, v19.2d, v5.2d
+	WORD $0x6e651e79                     // bsl v25.16b, v19.16b, v5.16b
 	VLD1R (R2), [V5.D2]                  // Capsule.A[0]
-	WORD $0x4ef8d4b6                     // fsub v22.2d, v5.2d, v24.2d
-	WORD $0x4ee5d738                     // fsub v24.2d, v25.2d, v5.2d
-	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6ef1e658                     // fcmgt v24.2d, v18.2d, v17.2d
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
-	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
-	WORD $0x6ef2e638                     // fcmgt v24.2d, v17.2d, v18.2d
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6ef4e71a                     // fcmgt v26.2d, v24.2d, v20.2d
-	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	WORD $0x4ef7d4b3                     // fsub v19.2d, v5.2d, v23.2d
+	WORD $0x4ee5d737                     // fsub v23.2d, v25.2d, v5.2d
+	WORD $0x6ef7e679                     // fcmgt v25.2d, v19.2d, v23.2d
+	WORD $0x6e771e79                     // bsl v25.16b, v19.16b, v23.16b
+	WORD $0x6ee2e733                     // fcmgt v19.2d, v25.2d, v2.2d
+	WORD $0x6e621f33                     // bsl v19.16b, v25.16b, v2.16b
+	WORD $0x6ef1e657                     // fcmgt v23.2d, v18.2d, v17.2d
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6ef7e699                     // fcmgt v25.2d, v20.2d, v23.2d
+	WORD $0x6e741ef9                     // bsl v25.16b, v23.16b, v20.16b
+	WORD $0x6ef2e637                     // fcmgt v23.2d, v17.2d, v18.2d
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6ef4e6fa                     // fcmgt v26.2d, v23.2d, v20.2d
+	WORD $0x6e741efa                     // bsl v26.16b, v23.16b, v20.16b
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V20.D2]                // Capsule.A[1]
 	WORD $0x4ef9d694                     // fsub v20.2d, v20.2d, v25.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V24.D2]                // Capsule.A[1]
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
-	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
-	WORD $0x6ef6e734                     // fcmgt v20.2d, v25.2d, v22.2d
-	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	VLD1R (R10), [V23.D2]                // Capsule.A[1]
+	WORD $0x4ef7d757                     // fsub v23.2d, v26.2d, v23.2d
+	WORD $0x6ef7e699                     // fcmgt v25.2d, v20.2d, v23.2d
+	WORD $0x6e771e99                     // bsl v25.16b, v20.16b, v23.16b
+	WORD $0x6ef3e734                     // fcmgt v20.2d, v25.2d, v19.2d
+	WORD $0x6e731f34                     // bsl v20.16b, v25.16b, v19.16b
+	WORD $0x6ef5e6d3                     // fcmgt v19.2d, v22.2d, v21.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef3e717                     // fcmgt v23.2d, v24.2d, v19.2d
+	WORD $0x6e781e77                     // bsl v23.16b, v19.16b, v24.16b
+	WORD $0x6ef6e6b3                     // fcmgt v19.2d, v21.2d, v22.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef8e679                     // fcmgt v25.2d, v19.2d, v24.2d
+	WORD $0x6e781e79                     // bsl v25.16b, v19.16b, v24.16b
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V22.D2]                // Capsule.A[2]
-	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	VLD1R (R10), [V19.D2]                // Capsule.A[2]
+	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V23.D2]                // Capsule.A[2]
 	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
-	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef4e716                     // fcmgt v22.2d, v24.2d, v20.2d
-	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
+	WORD $0x6ef7e678                     // fcmgt v24.2d, v19.2d, v23.2d
+	WORD $0x6e771e78                     // bsl v24.16b, v19.16b, v23.16b
+	WORD $0x6ef4e713                     // fcmgt v19.2d, v24.2d, v20.2d
+	WORD $0x6e741f13                     // bsl v19.16b, v24.16b, v20.16b
 	ADD $152, R2, R10                    // &Capsule.Length
 	VLD1R (R10), [V20.D2]                // Capsule.Length
-	WORD $0x4e74d6d4                     // fadd v20.2d, v22.2d, v20.2d
-	WORD $0x6e66de96                     // fmul v22.2d, v20.2d, v6.2d
+	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x6e66de74                     // fmul v20.2d, v19.2d, v6.2d
 	ADD $160, R2, R10                    // &Capsule.Radius
 	VLD1R (R10), [V23.D2]                // Capsule.Radius
-	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
 
 	// The way from edge 0 to the axis.
 	WORD $0x4ee0d4a0                     // fsub v0.2d, v5.2d, v0.2d
@@ -22880,7 +22384,7 @@ vector3:
 	WORD $0x4ef1d6f1                     // fsub v17.2d, v23.2d, v17.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V23.D2]                // Capsule.A[2]
-	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
+	WORD $0x4ef5d6f5                     // fsub v21.2d, v23.2d, v21.2d
 	ADD $96, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V23.D2]                // Capsule.Z[0]
 	WORD $0x6e77dc17                     // fmul v23.2d, v0.2d, v23.2d
@@ -22890,7 +22394,7 @@ vector3:
 	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	ADD $112, R2, R10                    // &Capsule.Z[2]
 	VLD1R (R10), [V24.D2]                // Capsule.Z[2]
-	WORD $0x6e78de79                     // fmul v25.2d, v19.2d, v24.2d
+	WORD $0x6e78deb9                     // fmul v25.2d, v21.2d, v24.2d
 	WORD $0x4e79d6f7                     // fadd v23.2d, v23.2d, v25.2d
 	ADD $96, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V25.D2]                // Capsule.Z[0]
@@ -22901,45 +22405,45 @@ vector3:
 	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
 	WORD $0x4ef9d419                     // fsub v25.2d, v0.2d, v25.2d
 	WORD $0x4efad63a                     // fsub v26.2d, v17.2d, v26.2d
-	WORD $0x4ef8d678                     // fsub v24.2d, v19.2d, v24.2d
+	WORD $0x4ef8d6b8                     // fsub v24.2d, v21.2d, v24.2d
 	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
 	WORD $0x4ef2d4a5                     // fsub v5.2d, v5.2d, v18.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V18.D2]                // Capsule.A[2]
-	WORD $0x4ef5d652                     // fsub v18.2d, v18.2d, v21.2d
+	WORD $0x4ef6d652                     // fsub v18.2d, v18.2d, v22.2d
 	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V21.D2]                // Capsule.Z[0]
-	WORD $0x6e75dc35                     // fmul v21.2d, v1.2d, v21.2d
+	VLD1R (R10), [V22.D2]                // Capsule.Z[0]
+	WORD $0x6e76dc36                     // fmul v22.2d, v1.2d, v22.2d
 	ADD $104, R2, R10                    // &Capsule.Z[1]
 	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
 	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
 	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
-	WORD $0x4e7bd6a4                     // fadd v4.2d, v21.2d, v27.2d
+	WORD $0x4e7bd6c4                     // fadd v4.2d, v22.2d, v27.2d
 	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
-	WORD $0x6e75de55                     // fmul v21.2d, v18.2d, v21.2d
-	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
+	VLD1R (R10), [V22.D2]                // Capsule.Z[2]
+	WORD $0x6e76de56                     // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e76d484                     // fadd v4.2d, v4.2d, v22.2d
 	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V21.D2]                // Capsule.Z[0]
-	WORD $0x6e64deb5                     // fmul v21.2d, v21.2d, v4.2d
+	VLD1R (R10), [V22.D2]                // Capsule.Z[0]
+	WORD $0x6e64ded6                     // fmul v22.2d, v22.2d, v4.2d
 	ADD $104, R2, R10                    // &Capsule.Z[1]
 	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
 	WORD $0x6e64df7b                     // fmul v27.2d, v27.2d, v4.2d
-	FMOVQ F20, 704(R2)                   // Capsule.Spills[1]
+	FMOVQ F19, 704(R2)                   // Capsule.Spills[1]
 	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V20.D2]                // Capsule.Z[2]
-	WORD $0x6e64de94                     // fmul v20.2d, v20.2d, v4.2d
-	FMOVQ F22, 720(R2)                   // Capsule.Spills[2]
-	WORD $0x4ef5d435                     // fsub v21.2d, v1.2d, v21.2d
+	VLD1R (R10), [V19.D2]                // Capsule.Z[2]
+	WORD $0x6e64de73                     // fmul v19.2d, v19.2d, v4.2d
+	FMOVQ F20, 720(R2)                   // Capsule.Spills[2]
+	WORD $0x4ef6d434                     // fsub v20.2d, v1.2d, v22.2d
 	WORD $0x4efbd4b6                     // fsub v22.2d, v5.2d, v27.2d
-	WORD $0x4ef4d654                     // fsub v20.2d, v18.2d, v20.2d
-	WORD $0x4ef5d73b                     // fsub v27.2d, v25.2d, v21.2d
+	WORD $0x4ef3d653                     // fsub v19.2d, v18.2d, v19.2d
+	WORD $0x4ef4d73b                     // fsub v27.2d, v25.2d, v20.2d
 	FMOVQ F18, 736(R2)                   // Capsule.Spills[3]
 	WORD $0x4ef6d752                     // fsub v18.2d, v26.2d, v22.2d
 	FMOVQ F5, 752(R2)                    // Capsule.Spills[4]
-	WORD $0x4ef4d705                     // fsub v5.2d, v24.2d, v20.2d
+	WORD $0x4ef3d705                     // fsub v5.2d, v24.2d, v19.2d
 	FMOVQ F1, 768(R2)                    // Capsule.Spills[5]
 	WORD $0x6e7bdf21                     // fmul v1.2d, v25.2d, v27.2d
 	FMOVQ F25, 784(R2)                   // Capsule.Spills[6]
@@ -22978,24 +22482,24 @@ vector3:
 	WORD $0x6e72df39                     // fmul v25.2d, v25.2d, v18.2d
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e65d621                     // fadd v1.2d, v17.2d, v5.2d
-	WORD $0x4e79d665                     // fadd v5.2d, v19.2d, v25.2d
+	WORD $0x4e79d6a5                     // fadd v5.2d, v21.2d, v25.2d
 	FMOVQ 128(R8), F17                   // Leaf.X1
-	FMOVQ 64(R8), F19                    // Leaf.X0
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
-	FMOVQ 320(R8), F19                   // Leaf.Y1
+	FMOVQ 64(R8), F21                    // Leaf.X0
+	WORD $0x4ef5d631                     // fsub v17.2d, v17.2d, v21.2d
+	FMOVQ 320(R8), F21                   // Leaf.Y1
 	FMOVQ 256(R8), F25                   // Leaf.Y0
-	WORD $0x4ef9d673                     // fsub v19.2d, v19.2d, v25.2d
+	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
 	FMOVQ 512(R8), F25                   // Leaf.Z1
 	FMOVQ 448(R8), F26                   // Leaf.Z0
 	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
 	WORD $0x6e71dc1a                     // fmul v26.2d, v0.2d, v17.2d
-	WORD $0x6e73dc3b                     // fmul v27.2d, v1.2d, v19.2d
+	WORD $0x6e75dc3b                     // fmul v27.2d, v1.2d, v21.2d
 	FMOVQ F23, 816(R2)                   // Capsule.Spills[8]
 	WORD $0x4e7bd757                     // fadd v23.2d, v26.2d, v27.2d
 	WORD $0x6e79dcba                     // fmul v26.2d, v5.2d, v25.2d
 	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
 	WORD $0x6e71de3a                     // fmul v26.2d, v17.2d, v17.2d
-	WORD $0x6e73de7b                     // fmul v27.2d, v19.2d, v19.2d
+	WORD $0x6e75debb                     // fmul v27.2d, v21.2d, v21.2d
 	FMOVQ F24, 832(R2)                   // Capsule.Spills[9]
 	WORD $0x4e7bd758                     // fadd v24.2d, v26.2d, v27.2d
 	WORD $0x6e79df3a                     // fmul v26.2d, v25.2d, v25.2d
@@ -23006,25 +22510,25 @@ vector3:
 	WORD $0x6ef8e4fa                     // fcmgt v26.2d, v7.2d, v24.2d
 	WORD $0x6e671f1a                     // bsl v26.16b, v24.16b, v7.16b
 	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
-	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
 	WORD $0x6e7adf38                     // fmul v24.2d, v25.2d, v26.2d
 	WORD $0x4ef1d400                     // fsub v0.2d, v0.2d, v17.2d
-	WORD $0x4ef3d421                     // fsub v1.2d, v1.2d, v19.2d
+	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x4ef8d4a5                     // fsub v5.2d, v5.2d, v24.2d
 	WORD $0x6e60dc11                     // fmul v17.2d, v0.2d, v0.2d
-	WORD $0x6e61dc33                     // fmul v19.2d, v1.2d, v1.2d
-	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x6e65dcb3                     // fmul v19.2d, v5.2d, v5.2d
-	WORD $0x4e73d631                     // fadd v17.2d, v17.2d, v19.2d
-	WORD $0x4e7ae6f3                     // fcmeq v19.2d, v23.2d, v26.2d
+	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
+	WORD $0x4e75d631                     // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
+	WORD $0x4e75d631                     // fadd v17.2d, v17.2d, v21.2d
+	WORD $0x4e7ae6f5                     // fcmeq v21.2d, v23.2d, v26.2d
 	FMOVQ 720(R2), F23                   // Capsule.Spills[2]
-	WORD $0x4e371e73                     // and v19.16b, v19.16b, v23.16b
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4e371eb5                     // and v21.16b, v21.16b, v23.16b
+	WORD $0x4ef5d631                     // fsub v17.2d, v17.2d, v21.2d
 
 	// The way from edge 1 to the axis.
-	VLD1R (R2), [V19.D2]                 // Capsule.A[0]
+	VLD1R (R2), [V21.D2]                 // Capsule.A[0]
 	FMOVQ 192(R8), F23                   // Leaf.X2
-	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V23.D2]                // Capsule.A[1]
 	FMOVQ 384(R8), F24                   // Leaf.Y2
@@ -23035,7 +22539,7 @@ vector3:
 	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
 	ADD $96, R2, R10                     // &Capsule.Z[0]
 	VLD1R (R10), [V25.D2]                // Capsule.Z[0]
-	WORD $0x6e79de79                     // fmul v25.2d, v19.2d, v25.2d
+	WORD $0x6e79deb9                     // fmul v25.2d, v21.2d, v25.2d
 	ADD $104, R2, R10                    // &Capsule.Z[1]
 	VLD1R (R10), [V26.D2]                // Capsule.Z[1]
 	WORD $0x6e7adefa                     // fmul v26.2d, v23.2d, v26.2d
@@ -23055,20 +22559,20 @@ vector3:
 	VLD1R (R10), [V18.D2]                // Capsule.Z[2]
 	WORD $0x6e79de52                     // fmul v18.2d, v18.2d, v25.2d
 	FMOVQ F5, 864(R2)                    // Capsule.Spills[11]
-	WORD $0x4efad665                     // fsub v5.2d, v19.2d, v26.2d
+	WORD $0x4efad6a5                     // fsub v5.2d, v21.2d, v26.2d
 	WORD $0x4efbd6fa                     // fsub v26.2d, v23.2d, v27.2d
 	WORD $0x4ef2d712                     // fsub v18.2d, v24.2d, v18.2d
-	WORD $0x4ee5d6bb                     // fsub v27.2d, v21.2d, v5.2d
+	WORD $0x4ee5d69b                     // fsub v27.2d, v20.2d, v5.2d
 	FMOVQ F24, 880(R2)                   // Capsule.Spills[12]
 	WORD $0x4efad6d8                     // fsub v24.2d, v22.2d, v26.2d
 	FMOVQ F23, 896(R2)                   // Capsule.Spills[13]
-	WORD $0x4ef2d697                     // fsub v23.2d, v20.2d, v18.2d
-	FMOVQ F19, 912(R2)                   // Capsule.Spills[14]
-	WORD $0x6e7bdeb3                     // fmul v19.2d, v21.2d, v27.2d
+	WORD $0x4ef2d677                     // fsub v23.2d, v19.2d, v18.2d
+	FMOVQ F21, 912(R2)                   // Capsule.Spills[14]
+	WORD $0x6e7bde94                     // fmul v20.2d, v20.2d, v27.2d
 	WORD $0x6e78ded5                     // fmul v21.2d, v22.2d, v24.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x4e74d673                     // fadd v19.2d, v19.2d, v20.2d
+	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e77de73                     // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x4e73d693                     // fadd v19.2d, v20.2d, v19.2d
 	WORD $0x6e7bdf74                     // fmul v20.2d, v27.2d, v27.2d
 	WORD $0x6e78df15                     // fmul v21.2d, v24.2d, v24.2d
 	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
@@ -23746,139 +23250,85 @@ next:
 	ADD $80, R0, R3                      // &Walker.To[0]
 	VLD1R (R3), [V4.D2]                  // Walker.To[0]
 	FMOVQ 0(R6), F5                      // Block.MinX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x6ee4e4a5                     // fcmgt v5.2d, v5.2d, v4.2d
 	ADD $56, R0, R3                      // &Walker.From[0]
 	VLD1R (R3), [V17.D2]                 // Walker.From[0]
 	FMOVQ 192(R6), F18                   // Block.MaxX
-	WORD $0x4ef2d632                     // fsub v18.2d, v17.2d, v18.2d
-	WORD $0x6ef2e4b3                     // fcmgt v19.2d, v5.2d, v18.2d
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
-	WORD $0x6ee2e665                     // fcmgt v5.2d, v19.2d, v2.2d
-	WORD $0x6e621e65                     // bsl v5.16b, v19.16b, v2.16b
-	WORD $0x6e65dca5                     // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6ef2e632                     // fcmgt v18.2d, v17.2d, v18.2d
+	WORD $0x4eb21ca5                     // orr v5.16b, v5.16b, v18.16b
 	ADD $88, R0, R3                      // &Walker.To[1]
 	VLD1R (R3), [V18.D2]                 // Walker.To[1]
 	FMOVQ 64(R6), F19                    // Block.MinY
-	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
+	WORD $0x6ef2e673                     // fcmgt v19.2d, v19.2d, v18.2d
 	ADD $64, R0, R3                      // &Walker.From[1]
 	VLD1R (R3), [V20.D2]                 // Walker.From[1]
 	FMOVQ 256(R6), F21                   // Block.MaxY
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d4a5                     // fadd v5.2d, v5.2d, v19.2d
+	WORD $0x6ef5e695                     // fcmgt v21.2d, v20.2d, v21.2d
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
 	ADD $96, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V19.D2]                 // Walker.To[2]
-	FMOVQ 128(R6), F21                   // Block.MinZ
-	WORD $0x4ef3d6b5                     // fsub v21.2d, v21.2d, v19.2d
+	VLD1R (R3), [V21.D2]                 // Walker.To[2]
+	FMOVQ 128(R6), F22                   // Block.MinZ
+	WORD $0x6ef5e6d6                     // fcmgt v22.2d, v22.2d, v21.2d
 	ADD $72, R0, R3                      // &Walker.From[2]
-	VLD1R (R3), [V22.D2]                 // Walker.From[2]
-	FMOVQ 320(R6), F23                   // Block.MaxZ
-	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
-	WORD $0x6ef7e6b8                     // fcmgt v24.2d, v21.2d, v23.2d
-	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
-	WORD $0x6ee2e715                     // fcmgt v21.2d, v24.2d, v2.2d
-	WORD $0x6e621f15                     // bsl v21.16b, v24.16b, v2.16b
-	WORD $0x6e75deb5                     // fmul v21.2d, v21.2d, v21.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V21.D2]                 // Walker.Best
-	WORD $0x6ef5e4a5                     // fcmgt v5.2d, v5.2d, v21.2d
-	FMOVQ 16(R6), F23                    // Block.MinX
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	FMOVQ 208(R6), F24                   // Block.MaxX
-	WORD $0x4ef8d638                     // fsub v24.2d, v17.2d, v24.2d
-	WORD $0x6ef8e6f9                     // fcmgt v25.2d, v23.2d, v24.2d
-	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
-	WORD $0x6ee2e737                     // fcmgt v23.2d, v25.2d, v2.2d
-	WORD $0x6e621f37                     // bsl v23.16b, v25.16b, v2.16b
-	WORD $0x6e77def7                     // fmul v23.2d, v23.2d, v23.2d
-	FMOVQ 80(R6), F24                    // Block.MinY
-	WORD $0x4ef2d718                     // fsub v24.2d, v24.2d, v18.2d
-	FMOVQ 272(R6), F25                   // Block.MaxY
-	WORD $0x4ef9d699                     // fsub v25.2d, v20.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
+	VLD1R (R3), [V23.D2]                 // Walker.From[2]
+	FMOVQ 320(R6), F24                   // Block.MaxZ
+	WORD $0x6ef8e6f8                     // fcmgt v24.2d, v23.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb31ca5                     // orr v5.16b, v5.16b, v19.16b
+	WORD $0x4eb61ca5                     // orr v5.16b, v5.16b, v22.16b
+	FMOVQ 16(R6), F19                    // Block.MinX
+	WORD $0x6ee4e673                     // fcmgt v19.2d, v19.2d, v4.2d
+	FMOVQ 208(R6), F22                   // Block.MaxX
+	WORD $0x6ef6e636                     // fcmgt v22.2d, v17.2d, v22.2d
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	FMOVQ 80(R6), F22                    // Block.MinY
+	WORD $0x6ef2e6d6                     // fcmgt v22.2d, v22.2d, v18.2d
+	FMOVQ 272(R6), F24                   // Block.MaxY
+	WORD $0x6ef8e698                     // fcmgt v24.2d, v20.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
 	FMOVQ 144(R6), F24                   // Block.MinZ
-	WORD $0x4ef3d718                     // fsub v24.2d, v24.2d, v19.2d
-	FMOVQ 336(R6), F25                   // Block.MaxZ
-	WORD $0x4ef9d6d9                     // fsub v25.2d, v22.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x6ef5e6f7                     // fcmgt v23.2d, v23.2d, v21.2d
-	FMOVQ 32(R6), F24                    // Block.MinX
-	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
-	FMOVQ 224(R6), F25                   // Block.MaxX
-	WORD $0x4ef9d639                     // fsub v25.2d, v17.2d, v25.2d
-	WORD $0x6ef9e71a                     // fcmgt v26.2d, v24.2d, v25.2d
-	WORD $0x6e791f1a                     // bsl v26.16b, v24.16b, v25.16b
-	WORD $0x6ee2e758                     // fcmgt v24.2d, v26.2d, v2.2d
-	WORD $0x6e621f58                     // bsl v24.16b, v26.16b, v2.16b
-	WORD $0x6e78df18                     // fmul v24.2d, v24.2d, v24.2d
-	FMOVQ 96(R6), F25                    // Block.MinY
-	WORD $0x4ef2d739                     // fsub v25.2d, v25.2d, v18.2d
-	FMOVQ 288(R6), F26                   // Block.MaxY
-	WORD $0x4efad69a                     // fsub v26.2d, v20.2d, v26.2d
-	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
-	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
-	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
-	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	FMOVQ 160(R6), F25                   // Block.MinZ
-	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
-	FMOVQ 352(R6), F26                   // Block.MaxZ
-	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
-	WORD $0x6efae73b                     // fcmgt v27.2d, v25.2d, v26.2d
-	WORD $0x6e7a1f3b                     // bsl v27.16b, v25.16b, v26.16b
-	WORD $0x6ee2e779                     // fcmgt v25.2d, v27.2d, v2.2d
-	WORD $0x6e621f79                     // bsl v25.16b, v27.16b, v2.16b
-	WORD $0x6e79df39                     // fmul v25.2d, v25.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
 	WORD $0x6ef5e718                     // fcmgt v24.2d, v24.2d, v21.2d
-	FMOVQ 48(R6), F25                    // Block.MinX
-	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
-	FMOVQ 240(R6), F25                   // Block.MaxX
-	WORD $0x4ef9d631                     // fsub v17.2d, v17.2d, v25.2d
-	WORD $0x6ef1e499                     // fcmgt v25.2d, v4.2d, v17.2d
-	WORD $0x6e711c99                     // bsl v25.16b, v4.16b, v17.16b
-	WORD $0x6ee2e724                     // fcmgt v4.2d, v25.2d, v2.2d
-	WORD $0x6e621f24                     // bsl v4.16b, v25.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	FMOVQ 336(R6), F25                   // Block.MaxZ
+	WORD $0x6ef9e6f9                     // fcmgt v25.2d, v23.2d, v25.2d
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	WORD $0x4eb81e73                     // orr v19.16b, v19.16b, v24.16b
+	FMOVQ 32(R6), F22                    // Block.MinX
+	WORD $0x6ee4e6d6                     // fcmgt v22.2d, v22.2d, v4.2d
+	FMOVQ 224(R6), F24                   // Block.MaxX
+	WORD $0x6ef8e638                     // fcmgt v24.2d, v17.2d, v24.2d
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	FMOVQ 96(R6), F24                    // Block.MinY
+	WORD $0x6ef2e718                     // fcmgt v24.2d, v24.2d, v18.2d
+	FMOVQ 288(R6), F25                   // Block.MaxY
+	WORD $0x6ef9e699                     // fcmgt v25.2d, v20.2d, v25.2d
+	WORD $0x4eb91f18                     // orr v24.16b, v24.16b, v25.16b
+	FMOVQ 160(R6), F25                   // Block.MinZ
+	WORD $0x6ef5e739                     // fcmgt v25.2d, v25.2d, v21.2d
+	FMOVQ 352(R6), F26                   // Block.MaxZ
+	WORD $0x6efae6fa                     // fcmgt v26.2d, v23.2d, v26.2d
+	WORD $0x4eba1f39                     // orr v25.16b, v25.16b, v26.16b
+	WORD $0x4eb81ed6                     // orr v22.16b, v22.16b, v24.16b
+	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
+	FMOVQ 48(R6), F24                    // Block.MinX
+	WORD $0x6ee4e704                     // fcmgt v4.2d, v24.2d, v4.2d
+	FMOVQ 240(R6), F24                   // Block.MaxX
+	WORD $0x6ef8e631                     // fcmgt v17.2d, v17.2d, v24.2d
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 112(R6), F17                   // Block.MinY
-	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
+	WORD $0x6ef2e631                     // fcmgt v17.2d, v17.2d, v18.2d
 	FMOVQ 304(R6), F18                   // Block.MaxY
-	WORD $0x4ef2d692                     // fsub v18.2d, v20.2d, v18.2d
-	WORD $0x6ef2e634                     // fcmgt v20.2d, v17.2d, v18.2d
-	WORD $0x6e721e34                     // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6ee2e691                     // fcmgt v17.2d, v20.2d, v2.2d
-	WORD $0x6e621e91                     // bsl v17.16b, v20.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	FMOVQ 176(R6), F17                   // Block.MinZ
-	WORD $0x4ef3d631                     // fsub v17.2d, v17.2d, v19.2d
-	FMOVQ 368(R6), F18                   // Block.MaxZ
-	WORD $0x4ef2d6d2                     // fsub v18.2d, v22.2d, v18.2d
-	WORD $0x6ef2e633                     // fcmgt v19.2d, v17.2d, v18.2d
-	WORD $0x6e721e33                     // bsl v19.16b, v17.16b, v18.16b
-	WORD $0x6ee2e671                     // fcmgt v17.2d, v19.2d, v2.2d
-	WORD $0x6e621e71                     // bsl v17.16b, v19.16b, v2.16b
-	WORD $0x6e71de31                     // fmul v17.2d, v17.2d, v17.2d
-	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
-	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
-	WORD $0x4e9758a5                     // uzp2 v5.4s, v5.4s, v23.4s
-	WORD $0x4e845b04                     // uzp2 v4.4s, v24.4s, v4.4s
+	WORD $0x6ef2e692                     // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x4eb21e31                     // orr v17.16b, v17.16b, v18.16b
+	FMOVQ 176(R6), F18                   // Block.MinZ
+	WORD $0x6ef5e652                     // fcmgt v18.2d, v18.2d, v21.2d
+	FMOVQ 368(R6), F20                   // Block.MaxZ
+	WORD $0x6ef4e6f4                     // fcmgt v20.2d, v23.2d, v20.2d
+	WORD $0x4eb41e52                     // orr v18.16b, v18.16b, v20.16b
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
+	WORD $0x4eb21c84                     // orr v4.16b, v4.16b, v18.16b
+	WORD $0x4e9358a5                     // uzp2 v5.4s, v5.4s, v19.4s
+	WORD $0x4e845ac4                     // uzp2 v4.4s, v22.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R3
@@ -23939,15 +23389,11 @@ vector3:
 	WORD $0x6e651c92                     // bsl v18.16b, v4.16b, v5.16b
 	ADD $80, R0, R10                     // &Walker.To[0]
 	VLD1R (R10), [V4.D2]                 // Walker.To[0]
-	WORD $0x4ee4d624                     // fsub v4.2d, v17.2d, v4.2d
+	WORD $0x6ee4e624                     // fcmgt v4.2d, v17.2d, v4.2d
 	ADD $56, R0, R10                     // &Walker.From[0]
 	VLD1R (R10), [V17.D2]                // Walker.From[0]
-	WORD $0x4ef2d631                     // fsub v17.2d, v17.2d, v18.2d
-	WORD $0x6ef1e492                     // fcmgt v18.2d, v4.2d, v17.2d
-	WORD $0x6e711c92                     // bsl v18.16b, v4.16b, v17.16b
-	WORD $0x6ee2e644                     // fcmgt v4.2d, v18.2d, v2.2d
-	WORD $0x6e621e44                     // bsl v4.16b, v18.16b, v2.16b
-	WORD $0x6e64dc84                     // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6ef2e631                     // fcmgt v17.2d, v17.2d, v18.2d
+	WORD $0x4eb11c84                     // orr v4.16b, v4.16b, v17.16b
 	FMOVQ 256(R8), F17                   // Leaf.Y0
 	FMOVQ 320(R8), F18                   // Leaf.Y1
 	WORD $0x6ef1e653                     // fcmgt v19.2d, v18.2d, v17.2d
@@ -23961,97 +23407,87 @@ vector3:
 	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
 	ADD $88, R0, R10                     // &Walker.To[1]
 	VLD1R (R10), [V19.D2]                // Walker.To[1]
-	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
+	WORD $0x6ef3e6b3                     // fcmgt v19.2d, v21.2d, v19.2d
 	ADD $64, R0, R10                     // &Walker.From[1]
 	VLD1R (R10), [V21.D2]                // Walker.From[1]
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ee2e6d3                     // fcmgt v19.2d, v22.2d, v2.2d
-	WORD $0x6e621ed3                     // bsl v19.16b, v22.16b, v2.16b
-	WORD $0x6e73de73                     // fmul v19.2d, v19.2d, v19.2d
-	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
-	FMOVQ 448(R8), F19                   // Leaf.Z0
-	FMOVQ 512(R8), F21                   // Leaf.Z1
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	FMOVQ 576(R8), F23                   // Leaf.Z2
-	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	WORD $0x6ef6e6b5                     // fcmgt v21.2d, v21.2d, v22.2d
+	WORD $0x4eb51e73                     // orr v19.16b, v19.16b, v21.16b
+	FMOVQ 448(R8), F21                   // Leaf.Z0
+	FMOVQ 512(R8), F22                   // Leaf.Z1
+	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	FMOVQ 576(R8), F24                   // Leaf.Z2
+	WORD $0x6ef7e719                     // fcmgt v25.2d, v24.2d, v23.2d
+	WORD $0x6e781ef9                     // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6ef6e6b7                     // fcmgt v23.2d, v21.2d, v22.2d
+	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6ef8e6fa                     // fcmgt v26.2d, v23.2d, v24.2d
+	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
 	ADD $96, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V22.D2]                // Walker.To[2]
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	VLD1R (R10), [V23.D2]                // Walker.To[2]
+	WORD $0x6ef7e737                     // fcmgt v23.2d, v25.2d, v23.2d
 	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V24.D2]                // Walker.From[2]
-	WORD $0x4ef9d718                     // fsub v24.2d, v24.2d, v25.2d
-	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6e76ded6                     // fmul v22.2d, v22.2d, v22.2d
-	WORD $0x4e76d484                     // fadd v4.2d, v4.2d, v22.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V22.D2]                // Walker.Best
-	WORD $0x6e64e6c4                     // fcmge v4.2d, v22.2d, v4.2d
-	WORD $0x4e441896                     // uzp1 v22.8h, v4.8h, v4.8h
-	WORD $0x9e6602ca                     // fmov x10, d22
+	VLD1R (R10), [V25.D2]                // Walker.From[2]
+	WORD $0x6efae739                     // fcmgt v25.2d, v25.2d, v26.2d
+	WORD $0x4eb91ef7                     // orr v23.16b, v23.16b, v25.16b
+	WORD $0x4eb31c84                     // orr v4.16b, v4.16b, v19.16b
+	WORD $0x4eb71c84                     // orr v4.16b, v4.16b, v23.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
+	WORD $0x4e441893                     // uzp1 v19.8h, v4.8h, v4.8h
+	WORD $0x9e66026a                     // fmov x10, d19
 	CBZ R10, vectorMissed4
-	WORD $0x6ee0e436                     // fcmgt v22.2d, v1.2d, v0.2d
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ef6e4b8                     // fcmgt v24.2d, v5.2d, v22.2d
-	WORD $0x6e651ed8                     // bsl v24.16b, v22.16b, v5.16b
-	WORD $0x6ee1e416                     // fcmgt v22.2d, v0.2d, v1.2d
-	WORD $0x6e611c16                     // bsl v22.16b, v0.16b, v1.16b
-	WORD $0x6ee5e6d9                     // fcmgt v25.2d, v22.2d, v5.2d
-	WORD $0x6e651ed9                     // bsl v25.16b, v22.16b, v5.16b
+	WORD $0x6ee0e433                     // fcmgt v19.2d, v1.2d, v0.2d
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ef3e4b7                     // fcmgt v23.2d, v5.2d, v19.2d
+	WORD $0x6e651e77                     // bsl v23.16b, v19.16b, v5.16b
+	WORD $0x6ee1e413                     // fcmgt v19.2d, v0.2d, v1.2d
+	WORD $0x6e611c13                     // bsl v19.16b, v0.16b, v1.16b
+	WORD $0x6ee5e679                     // fcmgt v25.2d, v19.2d, v5.2d
+	WORD $0x6e651e79                     // bsl v25.16b, v19.16b, v5.16b
 	VLD1R (R2), [V5.D2]                  // Capsule.A[0]
-	WORD $0x4ef8d4b6                     // fsub v22.2d, v5.2d, v24.2d
-	WORD $0x4ee5d738                     // fsub v24.2d, v25.2d, v5.2d
-	WORD $0x6ef8e6d9                     // fcmgt v25.2d, v22.2d, v24.2d
-	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
-	WORD $0x6ee2e736                     // fcmgt v22.2d, v25.2d, v2.2d
-	WORD $0x6e621f36                     // bsl v22.16b, v25.16b, v2.16b
-	WORD $0x6ef1e658                     // fcmgt v24.2d, v18.2d, v17.2d
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
-	WORD $0x6e741f19                     // bsl v25.16b, v24.16b, v20.16b
-	WORD $0x6ef2e638                     // fcmgt v24.2d, v17.2d, v18.2d
-	WORD $0x6e721e38                     // bsl v24.16b, v17.16b, v18.16b
-	WORD $0x6ef4e71a                     // fcmgt v26.2d, v24.2d, v20.2d
-	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
+	WORD $0x4ef7d4b3                     // fsub v19.2d, v5.2d, v23.2d
+	WORD $0x4ee5d737                     // fsub v23.2d, v25.2d, v5.2d
+	WORD $0x6ef7e679                     // fcmgt v25.2d, v19.2d, v23.2d
+	WORD $0x6e771e79                     // bsl v25.16b, v19.16b, v23.16b
+	WORD $0x6ee2e733                     // fcmgt v19.2d, v25.2d, v2.2d
+	WORD $0x6e621f33                     // bsl v19.16b, v25.16b, v2.16b
+	WORD $0x6ef1e657                     // fcmgt v23.2d, v18.2d, v17.2d
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6ef7e699                     // fcmgt v25.2d, v20.2d, v23.2d
+	WORD $0x6e741ef9                     // bsl v25.16b, v23.16b, v20.16b
+	WORD $0x6ef2e637                     // fcmgt v23.2d, v17.2d, v18.2d
+	WORD $0x6e721e37                     // bsl v23.16b, v17.16b, v18.16b
+	WORD $0x6ef4e6fa                     // fcmgt v26.2d, v23.2d, v20.2d
+	WORD $0x6e741efa                     // bsl v26.16b, v23.16b, v20.16b
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V20.D2]                // Capsule.A[1]
 	WORD $0x4ef9d694                     // fsub v20.2d, v20.2d, v25.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V24.D2]                // Capsule.A[1]
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	WORD $0x6ef8e699                     // fcmgt v25.2d, v20.2d, v24.2d
-	WORD $0x6e781e99                     // bsl v25.16b, v20.16b, v24.16b
-	WORD $0x6ef6e734                     // fcmgt v20.2d, v25.2d, v22.2d
-	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
-	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef6e6f8                     // fcmgt v24.2d, v23.2d, v22.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef5e676                     // fcmgt v22.2d, v19.2d, v21.2d
-	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
-	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
+	VLD1R (R10), [V23.D2]                // Capsule.A[1]
+	WORD $0x4ef7d757                     // fsub v23.2d, v26.2d, v23.2d
+	WORD $0x6ef7e699                     // fcmgt v25.2d, v20.2d, v23.2d
+	WORD $0x6e771e99                     // bsl v25.16b, v20.16b, v23.16b
+	WORD $0x6ef3e734                     // fcmgt v20.2d, v25.2d, v19.2d
+	WORD $0x6e731f34                     // bsl v20.16b, v25.16b, v19.16b
+	WORD $0x6ef5e6d3                     // fcmgt v19.2d, v22.2d, v21.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef3e717                     // fcmgt v23.2d, v24.2d, v19.2d
+	WORD $0x6e781e77                     // bsl v23.16b, v19.16b, v24.16b
+	WORD $0x6ef6e6b3                     // fcmgt v19.2d, v21.2d, v22.2d
+	WORD $0x6e761eb3                     // bsl v19.16b, v21.16b, v22.16b
+	WORD $0x6ef8e679                     // fcmgt v25.2d, v19.2d, v24.2d
+	WORD $0x6e781e79                     // bsl v25.16b, v19.16b, v24.16b
 	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V22.D2]                // Capsule.A[2]
-	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	VLD1R (R10), [V19.D2]                // Capsule.A[2]
+	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V23.D2]                // Capsule.A[2]
 	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
-	WORD $0x6ef7e6d8                     // fcmgt v24.2d, v22.2d, v23.2d
-	WORD $0x6e771ed8                     // bsl v24.16b, v22.16b, v23.16b
-	WORD $0x6ef4e716                     // fcmgt v22.2d, v24.2d, v20.2d
-	WORD $0x6e741f16                     // bsl v22.16b, v24.16b, v20.16b
-	WORD $0x6e66ded4                     // fmul v20.2d, v22.2d, v6.2d
+	WORD $0x6ef7e678                     // fcmgt v24.2d, v19.2d, v23.2d
+	WORD $0x6e771e78                     // bsl v24.16b, v19.16b, v23.16b
+	WORD $0x6ef4e713                     // fcmgt v19.2d, v24.2d, v20.2d
+	WORD $0x6e741f13                     // bsl v19.16b, v24.16b, v20.16b
+	WORD $0x6e66de74                     // fmul v20.2d, v19.2d, v6.2d
 	ADD $160, R2, R10                    // &Capsule.Radius
 	VLD1R (R10), [V23.D2]                // Capsule.Radius
 	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
@@ -24063,46 +23499,46 @@ vector3:
 	WORD $0x4ef1d718                     // fsub v24.2d, v24.2d, v17.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V25.D2]                // Capsule.A[2]
-	WORD $0x4ef3d739                     // fsub v25.2d, v25.2d, v19.2d
+	WORD $0x4ef5d739                     // fsub v25.2d, v25.2d, v21.2d
 	WORD $0x4ee0d420                     // fsub v0.2d, v1.2d, v0.2d
 	WORD $0x4ef1d651                     // fsub v17.2d, v18.2d, v17.2d
-	WORD $0x4ef3d6b2                     // fsub v18.2d, v21.2d, v19.2d
-	WORD $0x6e60def3                     // fmul v19.2d, v23.2d, v0.2d
-	WORD $0x6e71df15                     // fmul v21.2d, v24.2d, v17.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e72df35                     // fmul v21.2d, v25.2d, v18.2d
-	WORD $0x4e75d673                     // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
+	WORD $0x4ef5d6d2                     // fsub v18.2d, v22.2d, v21.2d
+	WORD $0x6e60def5                     // fmul v21.2d, v23.2d, v0.2d
+	WORD $0x6e71df16                     // fmul v22.2d, v24.2d, v17.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e72df36                     // fmul v22.2d, v25.2d, v18.2d
+	WORD $0x4e76d6b5                     // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e60dc16                     // fmul v22.2d, v0.2d, v0.2d
 	WORD $0x6e71de3a                     // fmul v26.2d, v17.2d, v17.2d
-	WORD $0x4e7ad6b5                     // fadd v21.2d, v21.2d, v26.2d
+	WORD $0x4e7ad6d6                     // fadd v22.2d, v22.2d, v26.2d
 	WORD $0x6e72de5a                     // fmul v26.2d, v18.2d, v18.2d
-	WORD $0x4e7ad6b5                     // fadd v21.2d, v21.2d, v26.2d
-	WORD $0x6e75fe73                     // fdiv v19.2d, v19.2d, v21.2d
-	WORD $0x6ee2e675                     // fcmgt v21.2d, v19.2d, v2.2d
-	WORD $0x6e621e75                     // bsl v21.16b, v19.16b, v2.16b
-	WORD $0x6ef5e4fa                     // fcmgt v26.2d, v7.2d, v21.2d
-	WORD $0x6e671eba                     // bsl v26.16b, v21.16b, v7.16b
+	WORD $0x4e7ad6d6                     // fadd v22.2d, v22.2d, v26.2d
+	WORD $0x6e76feb5                     // fdiv v21.2d, v21.2d, v22.2d
+	WORD $0x6ee2e6b6                     // fcmgt v22.2d, v21.2d, v2.2d
+	WORD $0x6e621eb6                     // bsl v22.16b, v21.16b, v2.16b
+	WORD $0x6ef6e4fa                     // fcmgt v26.2d, v7.2d, v22.2d
+	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
 	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
 	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
 	WORD $0x6e7ade52                     // fmul v18.2d, v18.2d, v26.2d
 	WORD $0x4ee0d6e0                     // fsub v0.2d, v23.2d, v0.2d
 	WORD $0x4ef1d711                     // fsub v17.2d, v24.2d, v17.2d
 	WORD $0x4ef2d732                     // fsub v18.2d, v25.2d, v18.2d
-	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
+	WORD $0x6e60dc16                     // fmul v22.2d, v0.2d, v0.2d
 	WORD $0x6e71de37                     // fmul v23.2d, v17.2d, v17.2d
-	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
 	WORD $0x6e72de57                     // fmul v23.2d, v18.2d, v18.2d
-	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e7ae673                     // fcmeq v19.2d, v19.2d, v26.2d
-	WORD $0x4e341e73                     // and v19.16b, v19.16b, v20.16b
-	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
+	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x4e7ae6b5                     // fcmeq v21.2d, v21.2d, v26.2d
+	WORD $0x4e341eb5                     // and v21.16b, v21.16b, v20.16b
+	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
 
 	// The way from edge 1 to the axis.
 	WORD $0x4ee1d4a5                     // fsub v5.2d, v5.2d, v1.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V21.D2]                // Capsule.A[1]
+	VLD1R (R10), [V22.D2]                // Capsule.A[1]
 	FMOVQ 320(R8), F23                   // Leaf.Y1
-	WORD $0x4ef7d6b5                     // fsub v21.2d, v21.2d, v23.2d
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
 	ADD $16, R2, R10                     // &Capsule.A[2]
 	VLD1R (R10), [V24.D2]                // Capsule.A[2]
 	FMOVQ 512(R8), F25                   // Leaf.Z1
@@ -24115,45 +23551,45 @@ vector3:
 	FMOVQ 512(R8), F26                   // Leaf.Z1
 	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
 	WORD $0x6e61dcba                     // fmul v26.2d, v5.2d, v1.2d
-	WORD $0x6e77debb                     // fmul v27.2d, v21.2d, v23.2d
+	WORD $0x6e77dedb                     // fmul v27.2d, v22.2d, v23.2d
 	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
 	WORD $0x4e7bd744                     // fadd v4.2d, v26.2d, v27.2d
 	WORD $0x6e79df1a                     // fmul v26.2d, v24.2d, v25.2d
 	WORD $0x4e7ad484                     // fadd v4.2d, v4.2d, v26.2d
 	WORD $0x6e61dc3a                     // fmul v26.2d, v1.2d, v1.2d
 	WORD $0x6e77defb                     // fmul v27.2d, v23.2d, v23.2d
-	FMOVQ F22, 704(R2)                   // Capsule.Spills[1]
-	WORD $0x4e7bd756                     // fadd v22.2d, v26.2d, v27.2d
+	FMOVQ F19, 704(R2)                   // Capsule.Spills[1]
+	WORD $0x4e7bd753                     // fadd v19.2d, v26.2d, v27.2d
 	WORD $0x6e79df3a                     // fmul v26.2d, v25.2d, v25.2d
-	WORD $0x4e7ad6d6                     // fadd v22.2d, v22.2d, v26.2d
-	WORD $0x6e76fc84                     // fdiv v4.2d, v4.2d, v22.2d
-	WORD $0x6ee2e496                     // fcmgt v22.2d, v4.2d, v2.2d
-	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
-	WORD $0x6ef6e4fa                     // fcmgt v26.2d, v7.2d, v22.2d
-	WORD $0x6e671eda                     // bsl v26.16b, v22.16b, v7.16b
+	WORD $0x4e7ad673                     // fadd v19.2d, v19.2d, v26.2d
+	WORD $0x6e73fc84                     // fdiv v4.2d, v4.2d, v19.2d
+	WORD $0x6ee2e493                     // fcmgt v19.2d, v4.2d, v2.2d
+	WORD $0x6e621c93                     // bsl v19.16b, v4.16b, v2.16b
+	WORD $0x6ef3e4fa                     // fcmgt v26.2d, v7.2d, v19.2d
+	WORD $0x6e671e7a                     // bsl v26.16b, v19.16b, v7.16b
 	WORD $0x6e7adc21                     // fmul v1.2d, v1.2d, v26.2d
-	WORD $0x6e7adef6                     // fmul v22.2d, v23.2d, v26.2d
+	WORD $0x6e7adef3                     // fmul v19.2d, v23.2d, v26.2d
 	WORD $0x6e7adf37                     // fmul v23.2d, v25.2d, v26.2d
 	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x4ef6d6a5                     // fsub v5.2d, v21.2d, v22.2d
-	WORD $0x4ef7d715                     // fsub v21.2d, v24.2d, v23.2d
+	WORD $0x4ef3d6c5                     // fsub v5.2d, v22.2d, v19.2d
+	WORD $0x4ef7d713                     // fsub v19.2d, v24.2d, v23.2d
 	WORD $0x6e61dc36                     // fmul v22.2d, v1.2d, v1.2d
 	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
 	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
-	WORD $0x6e75deb7                     // fmul v23.2d, v21.2d, v21.2d
+	WORD $0x6e73de77                     // fmul v23.2d, v19.2d, v19.2d
 	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
 	WORD $0x4e7ae484                     // fcmeq v4.2d, v4.2d, v26.2d
 	WORD $0x4e341c84                     // and v4.16b, v4.16b, v20.16b
 	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	WORD $0x6ee4e676                     // fcmgt v22.2d, v19.2d, v4.2d
-	WORD $0x6ee4e677                     // fcmgt v23.2d, v19.2d, v4.2d
-	WORD $0x6e731c97                     // bsl v23.16b, v4.16b, v19.16b
+	WORD $0x6ee4e6b6                     // fcmgt v22.2d, v21.2d, v4.2d
+	WORD $0x6ee4e6b7                     // fcmgt v23.2d, v21.2d, v4.2d
+	WORD $0x6e751c97                     // bsl v23.16b, v4.16b, v21.16b
 	WORD $0x4ee0aac4                     // cmlt v4.2d, v22.2d, #0
 	WORD $0x6e601c24                     // bsl v4.16b, v1.16b, v0.16b
 	WORD $0x4ee0aac0                     // cmlt v0.2d, v22.2d, #0
 	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
 	WORD $0x4ee0aac1                     // cmlt v1.2d, v22.2d, #0
-	WORD $0x6e721ea1                     // bsl v1.16b, v21.16b, v18.16b
+	WORD $0x6e721e61                     // bsl v1.16b, v19.16b, v18.16b
 
 	// The way from edge 2 to the axis.
 	VLD1R (R2), [V5.D2]                  // Capsule.A[0]

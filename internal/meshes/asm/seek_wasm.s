@@ -3578,34 +3578,23 @@ to_leaf:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V2 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $0; F32x4Lt; Set V3 // Block.MinX
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.From[0]
-	Get V4; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V6 // Block.MaxX
-	Get V6; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V6; F32x4Sub; Set V5 // Block.MinY
+	Get R1; I32WrapI64; V128Load $64; Get V4; F32x4Lt; Set V5 // Block.MaxX
+	Get V3; Get V5; V128Or; Set V3
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; V128Load $32; F32x4Lt; Set V6 // Block.MinY
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
-	Get V7; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V8 // Block.MaxY
-	Get V8; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get V5; Get V3; F32x4Lt; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V6; F32x4Sub; Set V4 // Block.MinY
-	Get V7; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V6 // Block.MaxY
-	Get V6; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V5; Get V2; F32x4Lt; Set V2
+	Get R1; I32WrapI64; V128Load $96; Get V7; F32x4Lt; Set V8 // Block.MaxY
+	Get V6; Get V8; V128Or; Set V6
+	Get V3; Get V6; V128Or; Set V3
+	Get V2; Get R1; I32WrapI64; V128Load $16; F32x4Lt; Set V2 // Block.MinX
+	Get R1; I32WrapI64; V128Load $80; Get V4; F32x4Lt; Set V4 // Block.MaxX
+	Get V2; Get V4; V128Or; Set V2
+	Get V5; Get R1; I32WrapI64; V128Load $48; F32x4Lt; Set V4 // Block.MinY
+	Get R1; I32WrapI64; V128Load $112; Get V7; F32x4Lt; Set V5 // Block.MaxY
+	Get V4; Get V5; V128Or; Set V4
+	Get V2; Get V4; V128Or; Set V2
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
@@ -3663,22 +3652,18 @@ to_vectorMissed4:
 	Get R5; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
 	Get V1; Get V0; F32x4Pmin; Set V2
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get V2; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Sub; Set V0 // Walker.From[0]
-	Get V0; Get V1; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Lt; Set V1 // Walker.To[0]
+	Get V0; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V0 // Walker.From[0]
+	Get V1; Get V0; V128Or; Set V0
 	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
 	Get R5; I32WrapI64; V128Load $160; Set V2 // Leaf.Y1
 	Get V2; Get V1; F32x4Pmin; Set V3
 	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V3; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[1]
-	Get V1; Get V2; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V0 // Walker.Best
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V3; F32x4Lt; Set V2 // Walker.To[1]
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V1 // Walker.From[1]
+	Get V2; Get V1; V128Or; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
@@ -3760,43 +3745,32 @@ to_leaf:
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
 	Get R1; I32WrapI64; V128Load $160; Get V0; V128And; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $176; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V7
-	Get V1; Get V7; I32x4Eq; Set V1
-	Get V0; Get V7; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V2 // Block.MinX
+	V128Const $0x0, $0x0; Set V8
+	Get V1; Get V8; I32x4Eq; Set V1
+	Get V0; Get V8; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Walker.To[0]
+	Get V8; Get R1; I32WrapI64; V128Load $0; F32x4Lt; Set V2 // Block.MinX
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
-	Get V3; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V6 // Block.MinY
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get V8; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V12 // Block.MaxY
-	Get V12; Get V6; F32x4Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V2; Get V6; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Best
-	Get V6; Get V2; F32x4Lt; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V7 // Block.MinX
-	Get V3; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V3 // Block.MaxX
-	Get V3; Get V7; F32x4Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get V7; Get V7; F32x4Mul; Set V7
-	Get R1; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V3 // Block.MinY
-	Get V8; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Add; Set V7
-	Get V6; Get V7; F32x4Lt; Set V7
+	Get R1; I32WrapI64; V128Load $64; Get V3; F32x4Lt; Set V5 // Block.MaxX
+	Get V2; Get V5; V128Or; Set V2
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; V128Load $32; F32x4Lt; Set V6 // Block.MinY
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $96; Get V7; F32x4Lt; Set V12 // Block.MaxY
+	Get V6; Get V12; V128Or; Set V6
+	Get V2; Get V6; V128Or; Set V2
+	Get V8; Get R1; I32WrapI64; V128Load $16; F32x4Lt; Set V8 // Block.MinX
+	Get R1; I32WrapI64; V128Load $80; Get V3; F32x4Lt; Set V3 // Block.MaxX
+	Get V8; Get V3; V128Or; Set V8
+	Get V5; Get R1; I32WrapI64; V128Load $48; F32x4Lt; Set V3 // Block.MinY
+	Get R1; I32WrapI64; V128Load $112; Get V7; F32x4Lt; Set V5 // Block.MaxY
+	Get V3; Get V5; V128Or; Set V3
+	Get V8; Get V3; V128Or; Set V8
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
 	Get V2; Get V1; V128Or; Set V1
-	Get V7; Get V0; V128Or; Set V0
+	Get V8; Get V0; V128Or; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -3813,10 +3787,10 @@ to_leaf:
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $128; Set V7 // Block.Refs
+	Get R1; I32WrapI64; V128Load $128; Set V8 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get V7; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V7; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V8; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
@@ -3847,102 +3821,98 @@ to_vectorMissed4:
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R3; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
-	Get V1; Get V0; F32x4Pmin; Set V7
+	Get V1; Get V0; F32x4Pmin; Set V8
 	Get V1; Get V0; F32x4Pmax; Set V2
-	Get V7; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V7 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Sub; Set V2 // Walker.From[0]
-	Get V2; Get V7; F32x4Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get V7; Get V7; F32x4Mul; Set V7
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V8; F32x4Lt; Set V8 // Walker.To[0]
+	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V2 // Walker.From[0]
+	Get V8; Get V2; V128Or; Set V8
 	Get R3; I32WrapI64; V128Load $128; Set V2 // Leaf.Y0
 	Get R3; I32WrapI64; V128Load $160; Set V3 // Leaf.Y1
-	Get V3; Get V2; F32x4Pmin; Set V4
+	Get V3; Get V2; F32x4Pmin; Set V5
 	Get V3; Get V2; F32x4Pmax; Set V6
-	Get V4; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V4 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V6; F32x4Sub; Set V6 // Walker.From[1]
-	Get V6; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V7; Get V4; F32x4Add; Set V7
-	Get V7; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V7 // Walker.Best
-	Get V7; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Lt; Set V5 // Walker.To[1]
+	Get V6; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V6 // Walker.From[1]
+	Get V5; Get V6; V128Or; Set V5
+	Get V8; Get V5; V128Or; Set V8
+	Get V8; V128Const $0x0, $0x0; F32x4Eq; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V1; Get V0; F32x4Pmin; Set V4
+	Get V1; Get V0; F32x4Pmin; Set V5
 	Get V1; Get V0; F32x4Pmax; Set V6
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Capsule.A[0]
-	Get V8; Get V4; F32x4Sub; Set V4
-	Get V6; Get V8; F32x4Sub; Set V6
-	Get V6; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Capsule.A[0]
+	Get V7; Get V5; F32x4Sub; Set V5
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get V6; Get V5; F32x4Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
 	Get V3; Get V2; F32x4Pmin; Set V6
 	Get V3; Get V2; F32x4Pmax; Set V12
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Set V9 // Capsule.A[1]
 	Get V9; Get V6; F32x4Sub; Set V6
 	Get V12; Get V9; F32x4Sub; Set V12
 	Get V12; Get V6; F32x4Pmax; Set V6
-	Get V4; Get V6; F32x4Pmax; Set V4
+	Get V5; Get V6; F32x4Pmax; Set V5
 	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Length
-	Get V4; Get V6; F32x4Add; Set V4
+	Get V5; Get V6; F32x4Add; Set V5
 
 	// The way from edge 0 to the axis.
-	Get V8; Get V0; F32x4Sub; Set V0
+	Get V7; Get V0; F32x4Sub; Set V0
 	Get V9; Get V2; F32x4Sub; Set V2
 	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Set V12 // Capsule.Z[0]
 	Get V0; Get V12; F32x4Mul; Set V10
-	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V5 // Capsule.Z[1]
-	Get V2; Get V5; F32x4Mul; Set V11
+	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V4 // Capsule.Z[1]
+	Get V2; Get V4; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V12; Get V10; F32x4Mul; Set V11
-	Get V5; Get V10; F32x4Mul; Set V13
+	Get V4; Get V10; F32x4Mul; Set V13
 	Get V0; Get V11; F32x4Sub; Set V11
 	Get V2; Get V13; F32x4Sub; Set V13
-	Get V8; Get V1; F32x4Sub; Set V1
+	Get V7; Get V1; F32x4Sub; Set V1
 	Get V9; Get V3; F32x4Sub; Set V3
-	Get V1; Get V12; F32x4Mul; Set V8
-	Get V3; Get V5; F32x4Mul; Set V9
-	Get V8; Get V9; F32x4Add; Set V8
-	Get V12; Get V8; F32x4Mul; Set V9
-	Get V5; Get V8; F32x4Mul; Set V5
+	Get V1; Get V12; F32x4Mul; Set V7
+	Get V3; Get V4; F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V7
+	Get V12; Get V7; F32x4Mul; Set V9
+	Get V4; Get V7; F32x4Mul; Set V4
 	Get V1; Get V9; F32x4Sub; Set V1
-	Get V3; Get V5; F32x4Sub; Set V3
+	Get V3; Get V4; F32x4Sub; Set V3
 	Get V11; Get V1; F32x4Sub; Set V1
 	Get V13; Get V3; F32x4Sub; Set V3
 	Get V11; Get V1; F32x4Mul; Set V9
-	Get V13; Get V3; F32x4Mul; Set V5
-	Get V9; Get V5; F32x4Add; Set V9
+	Get V13; Get V3; F32x4Mul; Set V4
+	Get V9; Get V4; F32x4Add; Set V9
 	Get V1; Get V1; F32x4Mul; Set V1
 	Get V3; Get V3; F32x4Mul; Set V3
 	Get V1; Get V3; F32x4Add; Set V1
 	Get V9; Get V1; F32x4Div; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Pmin; Set V1
-	Get V10; Get V8; F32x4Sub; Set V3
+	Get V10; Get V7; F32x4Sub; Set V3
 	Get V1; Get V3; F32x4Mul; Set V1
 	Get V1; Get V10; F32x4Sub; Set V1
 	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
 	Get V6; Get V1; F32x4Pmin; Set V1
 	Get V12; Get V1; F32x4Mul; Set V3
 	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Set V6 // Capsule.Z[1]
-	Get V6; Get V1; F32x4Mul; Set V8
+	Get V6; Get V1; F32x4Mul; Set V7
 	Get V0; Get V3; F32x4Add; Set V0
-	Get V2; Get V8; F32x4Add; Set V2
+	Get V2; Get V7; F32x4Add; Set V2
 	Get R3; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $64; Set V8 // Leaf.X0
-	Get V3; Get V8; F32x4Sub; Set V3
+	Get R3; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
+	Get V3; Get V7; F32x4Sub; Set V3
 	Get R3; I32WrapI64; V128Load $160; Set V9 // Leaf.Y1
 	Get R3; I32WrapI64; V128Load $128; Set V10 // Leaf.Y0
 	Get V9; Get V10; F32x4Sub; Set V9
-	Get V0; Get V3; F32x4Mul; Set V5
+	Get V0; Get V3; F32x4Mul; Set V4
 	Get V2; Get V9; F32x4Mul; Set V11
-	Get V5; Get V11; F32x4Add; Set V5
+	Get V4; Get V11; F32x4Add; Set V4
 	Get V3; Get V3; F32x4Mul; Set V11
 	Get V9; Get V9; F32x4Mul; Set V13
 	Get V11; Get V13; F32x4Add; Set V11
-	Get V5; Get V11; F32x4Div; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V9; Get V5; F32x4Mul; Set V9
+	Get V4; Get V11; F32x4Div; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V4; F32x4Pmin; Set V4
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V9; Get V4; F32x4Mul; Set V9
 	Get V0; Get V3; F32x4Sub; Set V0
 	Get V2; Get V9; F32x4Sub; Set V2
 	Get V0; Get V0; F32x4Mul; Set V3
@@ -3952,28 +3922,28 @@ to_vectorMissed4:
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
 	Get R3; I32WrapI64; V128Load $192; Set V9 // Leaf.NormalX
-	Get V9; Get V9; F32x4Mul; Set V5
+	Get V9; Get V9; F32x4Mul; Set V4
 	Get R3; I32WrapI64; V128Load $224; Set V11 // Leaf.NormalY
 	Get V11; Get V11; F32x4Mul; Set V13
-	Get V5; Get V13; F32x4Add; Set V5
-	Get V5; F32x4Sqrt; Set V5
-	Get V9; Get V5; F32x4Div; Set V9
-	Get V11; Get V5; F32x4Div; Set V5
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Get V8; F32x4Sub; Set V8 // Capsule.A[0]
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V4; F32x4Sqrt; Set V4
+	Get V9; Get V4; F32x4Div; Set V9
+	Get V11; Get V4; F32x4Div; Set V4
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[1]
-	Get V9; Get V8; F32x4Mul; Set V8
-	Get V5; Get V10; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V4; Get V10; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
 	Get V9; Get V12; F32x4Mul; Set V10
-	Get V5; Get V6; F32x4Mul; Set V11
+	Get V4; Get V6; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V11
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V11
 	Get V10; V128Const $0x0, $0x0; F32x4Add; Set V13
 	Get V11; Get V13; F32x4Div; Set V11
 	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V11
 	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Pmin; Set V11 // Capsule.Length
 	Get V11; Get V10; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V8
+	Get V7; Get V10; F32x4Add; Set V7
 	Get V12; Get V11; F32x4Mul; Set V12
 	Get V6; Get V11; F32x4Mul; Set V6
 	Get R3; I32WrapI64; V128Load $96; Get R3; I32WrapI64; V128Load $64; F32x4Sub; Set V10 // Leaf.X1, Leaf.X0
@@ -3981,7 +3951,7 @@ to_vectorMissed4:
 	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Get R3; I32WrapI64; V128Load $64; F32x4Sub; Set V14 // Capsule.A[0], Leaf.X0
 	Get R2; I32WrapI64; Get V2; V128Store $0, $324 // Capsule.Spills[0]
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Get R3; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Capsule.A[1], Leaf.Y0
-	Get R2; I32WrapI64; Get V5; V128Store $0, $340 // Capsule.Spills[1]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $340 // Capsule.Spills[1]
 	Get V14; Get V12; F32x4Add; Set V12
 	Get V2; Get V6; F32x4Add; Set V2
 	Get V10; Get V12; F32x4Mul; Set V6
@@ -3993,58 +3963,58 @@ to_vectorMissed4:
 	Get V6; Get V2; F32x4Sub; Set V6
 	Get V6; Get V2; F32x4Pmin; Set V2
 	V128Const $0x0, $0x0; Get V2; F32x4Lt; Set V6
-	Get V8; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
-	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V10
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Capsule.Radius
-	Get V5; Get V10; F32x4Add; Set V5
-	Get V3; Get V5; F32x4Le; Set V13
-	Get V12; Get V5; F32x4Le; Set V5
-	Get V6; Get V5; V128And; Set V5
-	Get V13; Get V5; V128Or; Set V5
-	Get V7; Get V5; V128And; Set V7
-	Get V7; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
+	Get V5; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V10
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Capsule.Radius
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V3; Get V4; F32x4Le; Set V13
+	Get V12; Get V4; F32x4Le; Set V4
+	Get V6; Get V4; V128And; Set V4
+	Get V13; Get V4; V128Or; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
 	Get V12; Get V3; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V12
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Capsule.Radius
-	Get V5; Get V12; F32x4Sub; Set V13
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Capsule.Radius
+	Get V4; Get V12; F32x4Sub; Set V13
 	Get R2; Get R4; I64Add; I32WrapI64; Get V13; V128Store $0, $68 // Capsule.Depth[i]
-	Get V4; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V13
-	Get V5; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V5
-	Get V5; Get V13; F32x4Pmax; Set V5
-	Get V10; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V4; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V4; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V4
-	Get V4; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V4
+	Get V5; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V13
+	Get V4; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V4
+	Get V4; Get V13; F32x4Pmax; Set V4
+	Get V10; Get V4; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V5; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V5
+	Get V5; Get V5; F32x4Mul; Set V5
+	Get V5; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V5
+	Get V5; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V5
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V4; Get V2; F32x4Lt; Set V2
-	Get V5; Get V12; F32x4Lt; Set V4
+	Get V5; Get V2; F32x4Lt; Set V2
+	Get V4; Get V12; F32x4Lt; Set V5
 	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.Radius
 	Get V12; Get V10; F32x4Lt; Set V10
-	Get V2; Get V4; V128And; Set V2
+	Get V2; Get V5; V128And; Set V2
 	Get V2; Get V10; V128And; Set V2
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Andnot; Set V2
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 	Get V11; Get V1; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V8; V128Const $0x0, $0x0; F32x4Lt; Set V2
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V4
-	Get V9; Get V4; V128Xor; Set V4
+	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V2
+	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V5
+	Get V9; Get V5; V128Xor; Set V5
 	Get V0; Get V3; F32x4Div; Set V0
-	Get V4; Get V0; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get V5; Get V0; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $228 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $192; Get V0; F32x4Mul; Set V4 // Leaf.NormalX
-	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Get V1; F32x4Mul; Set V8 // Capsule.Z[0]
-	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Get V8; F32x4Add; Set V8 // Capsule.A[0]
+	Get R3; I32WrapI64; V128Load $192; Get V0; F32x4Mul; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; F32Load $32; F32x4Splat; Get V1; F32x4Mul; Set V7 // Capsule.Z[0]
+	Get R2; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Add; Set V7 // Capsule.A[0]
 	Get V0; Get V12; F32x4Mul; Set V0
-	Get V8; Get V0; F32x4Sub; Set V0
-	Get R3; I32WrapI64; V128Load $64; Set V8 // Leaf.X0
+	Get V7; Get V0; F32x4Sub; Set V0
+	Get R3; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
 	Get R3; I32WrapI64; V128Load $96; Set V9 // Leaf.X1
-	Get V9; Get V8; F32x4Pmin; Set V10
-	Get V9; Get V8; F32x4Pmax; Set V8
+	Get V9; Get V7; F32x4Pmin; Set V10
+	Get V9; Get V7; F32x4Pmax; Set V7
 	Get V10; Get V0; F32x4Pmax; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V0
+	Get V7; Get V0; F32x4Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $132 // Capsule.Point[i]
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V0
 	Get R2; I32WrapI64; V128Load $340; Get V0; V128Xor; Set V0 // Capsule.Spills[1]
@@ -4052,20 +4022,20 @@ to_vectorMissed4:
 	Get V0; Get V2; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $260 // Capsule.Normal[i]
 	Get R3; I32WrapI64; V128Load $224; Get V0; F32x4Mul; Set V2 // Leaf.NormalY
-	Get V4; Get V2; F32x4Add; Set V2
+	Get V5; Get V2; F32x4Add; Set V2
 	Get R2; I32WrapI64; F32Load $36; F32x4Splat; Get V1; F32x4Mul; Set V1 // Capsule.Z[1]
 	Get R2; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Add; Set V1 // Capsule.A[1]
 	Get V0; Get V12; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Sub; Set V0
 	Get R3; I32WrapI64; V128Load $128; Set V1 // Leaf.Y0
 	Get R3; I32WrapI64; V128Load $160; Set V3 // Leaf.Y1
-	Get V3; Get V1; F32x4Pmin; Set V4
+	Get V3; Get V1; F32x4Pmin; Set V5
 	Get V3; Get V1; F32x4Pmax; Set V1
-	Get V4; Get V0; F32x4Pmax; Set V0
+	Get V5; Get V0; F32x4Pmax; Set V0
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $164 // Capsule.Point[i]
 	Get R2; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $100 // Capsule.Facing[i]
-	Get R0; Get R4; I64Add; I32WrapI64; Get V7; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $104 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
 	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
@@ -4079,11 +4049,11 @@ to_vectorMissed4:
 	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
-	Get V1; Get V7; V128Andnot; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V1; Get V8; V128Andnot; Set V1
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V7 // Leaf.Faces, Walker.Skip
-	Get V0; Get V7; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V0; Get V8; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -4141,49 +4111,38 @@ to_leaf:
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $160; Get V0; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $160; Get V0; V128And; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $176; Get V0; V128And; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
+	Get V1; Get V3; I32x4Eq; Set V1
 	Get V0; Get V3; I32x4Eq; Set V0
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V4 // Block.MinX
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Walker.From[0]
-	Get V6; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V1 // Block.MaxX
-	Get V1; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V1 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V1; F32x4Sub; Set V5 // Block.MinY
+	Get V3; Get R1; I32WrapI64; V128Load $0; F32x4Lt; Set V4 // Block.MinX
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V5 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $64; Get V5; F32x4Lt; Set V2 // Block.MaxX
+	Get V4; Get V2; V128Or; Set V4
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Walker.To[1]
+	Get V2; Get R1; I32WrapI64; V128Load $32; F32x4Lt; Set V6 // Block.MinY
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get V8; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V10 // Block.MaxY
-	Get V10; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get V5; Get V4; F32x4Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.MinX
-	Get V6; Get R1; I32WrapI64; V128Load $80; F32x4Sub; Set V6 // Block.MaxX
-	Get V6; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V1; F32x4Sub; Set V6 // Block.MinY
-	Get V8; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V1 // Block.MaxY
-	Get V1; Get V6; F32x4Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V5; Get V3; F32x4Lt; Set V3
+	Get R1; I32WrapI64; V128Load $96; Get V8; F32x4Lt; Set V10 // Block.MaxY
+	Get V6; Get V10; V128Or; Set V6
+	Get V4; Get V6; V128Or; Set V4
+	Get V3; Get R1; I32WrapI64; V128Load $16; F32x4Lt; Set V3 // Block.MinX
+	Get R1; I32WrapI64; V128Load $80; Get V5; F32x4Lt; Set V5 // Block.MaxX
+	Get V3; Get V5; V128Or; Set V3
+	Get V2; Get R1; I32WrapI64; V128Load $48; F32x4Lt; Set V5 // Block.MinY
+	Get R1; I32WrapI64; V128Load $112; Get V8; F32x4Lt; Set V2 // Block.MaxY
+	Get V5; Get V2; V128Or; Set V5
+	Get V3; Get V5; V128Or; Set V3
 
 	// Take the first child that passes.
 	I64Const $255; Set R4
-	Get V4; Get V2; V128Or; Set V2
+	Get V4; Get V1; V128Or; Set V1
 	Get V3; Get V0; V128Or; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; Get R2; I64Const $-1; I64Xor; I64And; Set R2
 	Get R2; I64Ctz; Set R4
@@ -4193,16 +4152,16 @@ to_leaf:
 	Get R3; I64Const $63; I64ShrU; Set R3
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R4 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
 	Get R7; Get R4; Get R3; I64Const $0; I64Ne; Select; Set R4
 	Get R6; Get R3; I64Sub; Set R6
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -4229,62 +4188,58 @@ to_vectorMissed4:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V2; Get V0; F32x4Pmin; Set V3
-	Get V2; Get V0; F32x4Pmax; Set V4
-	Get V3; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V4; F32x4Sub; Set V4 // Walker.From[0]
-	Get V4; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
+	Get R3; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get V1; Get V0; F32x4Pmin; Set V3
+	Get V1; Get V0; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V3; F32x4Lt; Set V3 // Walker.To[0]
+	Get V4; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V4 // Walker.From[0]
+	Get V3; Get V4; V128Or; Set V3
 	Get R3; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $160; Set V6 // Leaf.Y1
-	Get V6; Get V4; F32x4Pmin; Set V1
-	Get V6; Get V4; F32x4Pmax; Set V5
-	Get V1; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V5; F32x4Sub; Set V5 // Walker.From[1]
-	Get V5; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Add; Set V3
-	Get V3; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V3 // Walker.Best
+	Get R3; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get V5; Get V4; F32x4Pmin; Set V2
+	Get V5; Get V4; F32x4Pmax; Set V6
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V2; F32x4Lt; Set V2 // Walker.To[1]
+	Get V6; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V6 // Walker.From[1]
+	Get V2; Get V6; V128Or; Set V2
+	Get V3; Get V2; V128Or; Set V3
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V3
 	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V2; Get V0; F32x4Pmin; Set V1
-	Get V2; Get V0; F32x4Pmax; Set V5
+	Get V1; Get V0; F32x4Pmin; Set V2
+	Get V1; Get V0; F32x4Pmax; Set V6
 	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Capsule.A[0]
-	Get V8; Get V1; F32x4Sub; Set V1
-	Get V5; Get V8; F32x4Sub; Set V5
-	Get V5; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V6; Get V4; F32x4Pmin; Set V5
-	Get V6; Get V4; F32x4Pmax; Set V10
+	Get V8; Get V2; F32x4Sub; Set V2
+	Get V6; Get V8; F32x4Sub; Set V6
+	Get V6; Get V2; F32x4Pmax; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
+	Get V5; Get V4; F32x4Pmin; Set V6
+	Get V5; Get V4; F32x4Pmax; Set V10
 	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Capsule.A[1]
-	Get V7; Get V5; F32x4Sub; Set V5
+	Get V7; Get V6; F32x4Sub; Set V6
 	Get V10; Get V7; F32x4Sub; Set V10
-	Get V10; Get V5; F32x4Pmax; Set V5
-	Get V1; Get V5; F32x4Pmax; Set V1
+	Get V10; Get V6; F32x4Pmax; Set V6
+	Get V2; Get V6; F32x4Pmax; Set V2
 
 	// The way from edge 0 to the axis.
-	Get V8; Get V0; F32x4Sub; Set V5
+	Get V8; Get V0; F32x4Sub; Set V6
 	Get V7; Get V4; F32x4Sub; Set V10
-	Get V2; Get V0; F32x4Sub; Set V11
-	Get V6; Get V4; F32x4Sub; Set V6
-	Get V5; Get V11; F32x4Mul; Set V9
-	Get V10; Get V6; F32x4Mul; Set V13
+	Get V1; Get V0; F32x4Sub; Set V11
+	Get V5; Get V4; F32x4Sub; Set V5
+	Get V6; Get V11; F32x4Mul; Set V9
+	Get V10; Get V5; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V9
 	Get V11; Get V11; F32x4Mul; Set V13
-	Get V6; Get V6; F32x4Mul; Set V12
+	Get V5; Get V5; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V13
 	Get V9; Get V13; F32x4Div; Set V9
 	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V9; F32x4Pmin; Set V9
 	Get V11; Get V9; F32x4Mul; Set V11
-	Get V6; Get V9; F32x4Mul; Set V6
-	Get V5; Get V11; F32x4Sub; Set V5
-	Get V10; Get V6; F32x4Sub; Set V6
-	Get V5; Get V5; F32x4Mul; Set V10
-	Get V6; Get V6; F32x4Mul; Set V11
+	Get V5; Get V9; F32x4Mul; Set V5
+	Get V6; Get V11; F32x4Sub; Set V6
+	Get V10; Get V5; F32x4Sub; Set V5
+	Get V6; Get V6; F32x4Mul; Set V10
+	Get V5; Get V5; F32x4Mul; Set V11
 	Get V10; Get V11; F32x4Add; Set V10
 	Get V10; F32x4Sqrt; Set V10
 
@@ -4302,84 +4257,84 @@ to_vectorMissed4:
 	Get V11; Get V13; F32x4Mul; Set V13
 	Get V9; Get V12; F32x4Mul; Set V12
 	Get V13; Get V12; F32x4Add; Set V13
-	Get V2; Get V0; F32x4Sub; Set V2
+	Get V1; Get V0; F32x4Sub; Set V1
 	Get R3; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V12 // Leaf.Y1
 	Get V8; Get V0; F32x4Sub; Set V0
 	Get V7; Get V4; F32x4Sub; Set V4
-	Get V2; Get V0; F32x4Mul; Set V0
+	Get V1; Get V0; F32x4Mul; Set V0
 	Get V12; Get V4; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Add; Set V0
-	Get V2; Get V2; F32x4Mul; Set V2
+	Get V1; Get V1; F32x4Mul; Set V1
 	Get V12; Get V12; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V2; Get V0; F32x4Sub; Set V2
-	Get V2; Get V0; F32x4Pmin; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V2
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V1; Get V0; F32x4Sub; Set V1
+	Get V1; Get V0; F32x4Pmin; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V1
 	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
-	Get V1; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V8
+	Get V2; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V8
 	Get R5; I32WrapI64; F32Load $60; F32x4Splat; Get V8; F32x4Add; Set V7 // Capsule.Radius
 	Get V10; Get V7; F32x4Le; Set V12
 	Get V4; Get V7; F32x4Le; Set V7
-	Get V2; Get V7; V128And; Set V7
+	Get V1; Get V7; V128And; Set V7
 	Get V12; Get V7; V128Or; Set V7
 	Get V3; Get V7; V128And; Set V3
 	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V4; Get V10; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V4; Get V10; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get R5; I32WrapI64; F32Load $60; F32x4Splat; Set V7 // Capsule.Radius
 	Get V7; Get V4; F32x4Sub; Set V12
 	Get R5; Get R2; I64Add; I32WrapI64; Get V12; V128Store $0, $68 // Capsule.Depth[i]
-	Get V1; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V12
+	Get V2; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V12
 	Get V7; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V7
 	Get V7; Get V12; F32x4Pmax; Set V7
-	Get V8; Get V7; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
-	Get V1; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V1; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V1
-	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
+	Get V8; Get V7; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V2; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V2
+	Get V2; Get V2; F32x4Mul; Set V2
+	Get V2; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V2
+	Get V2; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V2
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V1; Get V0; F32x4Lt; Set V0
-	Get V7; Get V4; F32x4Lt; Set V1
+	Get V2; Get V0; F32x4Lt; Set V0
+	Get V7; Get V4; F32x4Lt; Set V2
 	Get R5; I32WrapI64; F32Load $60; F32x4Splat; Get V8; F32x4Sub; Set V8 // Capsule.Radius
 	Get V4; Get V8; F32x4Lt; Set V8
-	Get V0; Get V1; V128And; Set V0
+	Get V0; Get V2; V128And; Set V0
 	Get V0; Get V8; V128And; Set V0
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Andnot; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V13; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V1
-	Get V11; Get V1; V128Xor; Set V1
-	Get V5; Get V10; F32x4Div; Set V5
-	Get V1; Get V5; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $228 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $192; Get V1; F32x4Mul; Set V5 // Leaf.NormalX
-	Get V1; Get V4; F32x4Mul; Set V1
-	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
+	Get V11; Get V2; V128Xor; Set V2
+	Get V6; Get V10; F32x4Div; Set V6
+	Get V2; Get V6; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $228 // Capsule.Normal[i]
+	Get R3; I32WrapI64; V128Load $192; Get V2; F32x4Mul; Set V6 // Leaf.NormalX
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get R5; I32WrapI64; F32Load $0; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[0]
 	Get R3; I32WrapI64; V128Load $64; Set V8 // Leaf.X0
 	Get R3; I32WrapI64; V128Load $96; Set V7 // Leaf.X1
 	Get V7; Get V8; F32x4Pmin; Set V11
 	Get V7; Get V8; F32x4Pmax; Set V8
-	Get V11; Get V1; F32x4Pmax; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $132 // Capsule.Point[i]
+	Get V11; Get V2; F32x4Pmax; Set V2
+	Get V8; Get V2; F32x4Pmin; Set V2
+	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $132 // Capsule.Point[i]
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V3
 	Get V9; Get V3; V128Xor; Set V3
-	Get V6; Get V10; F32x4Div; Set V6
-	Get V3; Get V6; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $260 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $224; Get V2; F32x4Mul; Set V3 // Leaf.NormalY
-	Get V5; Get V3; F32x4Add; Set V3
-	Get V2; Get V4; F32x4Mul; Set V2
-	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[1]
+	Get V5; Get V10; F32x4Div; Set V5
+	Get V3; Get V5; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $260 // Capsule.Normal[i]
+	Get R3; I32WrapI64; V128Load $224; Get V1; F32x4Mul; Set V3 // Leaf.NormalY
+	Get V6; Get V3; F32x4Add; Set V3
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get R5; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[1]
 	Get R3; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $160; Set V6 // Leaf.Y1
-	Get V6; Get V4; F32x4Pmin; Set V1
-	Get V6; Get V4; F32x4Pmax; Set V4
-	Get V1; Get V2; F32x4Pmax; Set V2
-	Get V4; Get V2; F32x4Pmin; Set V2
-	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $164 // Capsule.Point[i]
+	Get R3; I32WrapI64; V128Load $160; Set V5 // Leaf.Y1
+	Get V5; Get V4; F32x4Pmin; Set V2
+	Get V5; Get V4; F32x4Pmax; Set V4
+	Get V2; Get V1; F32x4Pmax; Set V1
+	Get V4; Get V1; F32x4Pmin; Set V1
+	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $164 // Capsule.Point[i]
 	Get R5; Get R2; I64Add; I32WrapI64; Get V3; V128Store $0, $100 // Capsule.Facing[i]
 	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
 	Br to_vectorDone5
@@ -4392,18 +4347,18 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V2; Get V3; V128Andnot; Set V2
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
@@ -7456,63 +7411,48 @@ to_leaf:
 	Get R6; I64Const $1; I64Add; Set R6
 	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $224; Get V0; V128And; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $224; Get V0; V128And; Set V2 // Block.Cats
 	Get R1; I32WrapI64; V128Load $240; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.MinX
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V1 // Walker.To[0]
+	Get V1; Get R1; I32WrapI64; V128Load $0; F32x4Lt; Set V3 // Block.MinX
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Walker.From[0]
-	Get V4; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V7 // Block.MaxX
-	Get V7; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $32; Get V7; F32x4Sub; Set V6 // Block.MinY
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get V8; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
-	Get V5; Get V6; F32x4Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get V6; Get V6; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V6 // Walker.To[2]
-	Get R1; I32WrapI64; V128Load $64; Get V6; F32x4Sub; Set V5 // Block.MinZ
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V9 // Walker.From[2]
-	Get V9; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V10 // Block.MaxZ
-	Get V10; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get V5; Get V3; F32x4Lt; Set V3
-	Get R1; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $112; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $48; Get V7; F32x4Sub; Set V4 // Block.MinY
-	Get V8; Get R1; I32WrapI64; V128Load $144; F32x4Sub; Set V7 // Block.MaxY
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get R1; I32WrapI64; V128Load $80; Get V6; F32x4Sub; Set V4 // Block.MinZ
-	Get V9; Get R1; I32WrapI64; V128Load $176; F32x4Sub; Set V7 // Block.MaxZ
-	Get V7; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Add; Set V2
-	Get V5; Get V2; F32x4Lt; Set V2
+	Get R1; I32WrapI64; V128Load $96; Get V4; F32x4Lt; Set V5 // Block.MaxX
+	Get V3; Get V5; V128Or; Set V3
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; V128Load $32; F32x4Lt; Set V6 // Block.MinY
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $128; Get V9; F32x4Lt; Set V7 // Block.MaxY
+	Get V6; Get V7; V128Or; Set V6
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Walker.To[2]
+	Get V7; Get R1; I32WrapI64; V128Load $64; F32x4Lt; Set V8 // Block.MinZ
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $160; Get V10; F32x4Lt; Set V11 // Block.MaxZ
+	Get V8; Get V11; V128Or; Set V8
+	Get V3; Get V6; V128Or; Set V3
+	Get V3; Get V8; V128Or; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $16; F32x4Lt; Set V1 // Block.MinX
+	Get R1; I32WrapI64; V128Load $112; Get V4; F32x4Lt; Set V4 // Block.MaxX
+	Get V1; Get V4; V128Or; Set V1
+	Get V5; Get R1; I32WrapI64; V128Load $48; F32x4Lt; Set V4 // Block.MinY
+	Get R1; I32WrapI64; V128Load $144; Get V9; F32x4Lt; Set V5 // Block.MaxY
+	Get V4; Get V5; V128Or; Set V4
+	Get V7; Get R1; I32WrapI64; V128Load $80; F32x4Lt; Set V5 // Block.MinZ
+	Get R1; I32WrapI64; V128Load $176; Get V10; F32x4Lt; Set V6 // Block.MaxZ
+	Get V5; Get V6; V128Or; Set V5
+	Get V1; Get V4; V128Or; Set V1
+	Get V1; Get V5; V128Or; Set V1
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
-	Get V3; Get V1; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V2; V128Or; Set V2
+	Get V1; Get V0; V128Or; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R2; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R2
@@ -7522,16 +7462,16 @@ to_leaf:
 	Get R3; I64Const $63; I64ShrU; Set R3
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // partition4[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $192; Set V2 // Block.Refs
+	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
 	Get R7; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R3; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -7558,44 +7498,38 @@ to_vectorMissed4:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
-	Get V1; Get V0; F32x4Pmin; Set V2
+	Get R3; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get V2; Get V0; F32x4Pmin; Set V1
 	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get V3; Get V2; F32x4Pmin; Set V2
-	Get V1; Get V0; F32x4Pmax; Set V0
+	Get V3; Get V1; F32x4Pmin; Set V1
+	Get V2; Get V0; F32x4Pmax; Set V0
 	Get V3; Get V0; F32x4Pmax; Set V0
-	Get V2; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V0; F32x4Sub; Set V0 // Walker.From[0]
-	Get V0; Get V1; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V0
-	Get V0; Get V0; F32x4Mul; Set V0
-	Get R3; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $192; Set V2 // Leaf.Y1
-	Get V2; Get V1; F32x4Pmin; Set V3
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Get V1; F32x4Lt; Set V2 // Walker.To[0]
+	Get V0; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V0 // Walker.From[0]
+	Get V2; Get V0; V128Or; Set V0
+	Get R3; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
+	Get V1; Get V2; F32x4Pmin; Set V3
 	Get R3; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
 	Get V4; Get V3; F32x4Pmin; Set V3
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V4; Get V1; F32x4Pmax; Set V1
-	Get V3; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[1]
-	Get V1; Get V2; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
+	Get V1; Get V2; F32x4Pmax; Set V2
+	Get V4; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Get V3; F32x4Lt; Set V1 // Walker.To[1]
+	Get V2; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V2 // Walker.From[1]
+	Get V1; Get V2; V128Or; Set V2
 	Get R3; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
-	Get R3; I32WrapI64; V128Load $288; Set V2 // Leaf.Z1
-	Get V2; Get V1; F32x4Pmin; Set V3
-	Get R3; I32WrapI64; V128Load $320; Set V4 // Leaf.Z2
-	Get V4; Get V3; F32x4Pmin; Set V3
-	Get V2; Get V1; F32x4Pmax; Set V1
-	Get V4; Get V1; F32x4Pmax; Set V1
-	Get V3; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V2 // Walker.To[2]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V1; F32x4Sub; Set V1 // Walker.From[2]
-	Get V1; Get V2; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V0 // Walker.Best
+	Get R3; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
+	Get V3; Get V1; F32x4Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
+	Get V5; Get V4; F32x4Pmin; Set V4
+	Get V3; Get V1; F32x4Pmax; Set V1
+	Get V5; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Get V4; F32x4Lt; Set V3 // Walker.To[2]
+	Get V1; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Lt; Set V1 // Walker.From[2]
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V0
+	Get V0; Get V1; V128Or; Set V0
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
@@ -7610,18 +7544,18 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
+	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
@@ -7675,63 +7609,48 @@ to_leaf:
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
 	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V10 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $224; Get V10; V128And; Set V6 // Block.Cats
+	Get R3; I32WrapI64; V128Load $224; Get V10; V128And; Set V5 // Block.Cats
 	Get R3; I32WrapI64; V128Load $240; Get V10; V128And; Set V10 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V6; Get V2; I32x4Eq; Set V6
-	Get V10; Get V2; I32x4Eq; Set V10
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V2 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V8 // Block.MinX
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V11 // Walker.From[0]
-	Get V11; Get R3; I32WrapI64; V128Load $96; F32x4Sub; Set V4 // Block.MaxX
-	Get V4; Get V8; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
-	Get R3; I32WrapI64; V128Load $32; Get V4; F32x4Sub; Set V3 // Block.MinY
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Walker.From[1]
-	Get V0; Get R3; I32WrapI64; V128Load $128; F32x4Sub; Set V5 // Block.MaxY
-	Get V5; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V8; Get V3; F32x4Add; Set V8
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V3 // Walker.To[2]
-	Get R3; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V5 // Block.MinZ
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V1 // Walker.From[2]
-	Get V1; Get R3; I32WrapI64; V128Load $160; F32x4Sub; Set V7 // Block.MaxZ
-	Get V7; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V8; Get V5; F32x4Add; Set V8
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get V5; Get V8; F32x4Lt; Set V8
-	Get R3; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.MinX
-	Get V11; Get R3; I32WrapI64; V128Load $112; F32x4Sub; Set V11 // Block.MaxX
-	Get V11; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R3; I32WrapI64; V128Load $48; Get V4; F32x4Sub; Set V11 // Block.MinY
-	Get V0; Get R3; I32WrapI64; V128Load $144; F32x4Sub; Set V4 // Block.MaxY
-	Get V4; Get V11; F32x4Pmax; Set V11
-	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V11
-	Get V11; Get V11; F32x4Mul; Set V11
-	Get V2; Get V11; F32x4Add; Set V2
-	Get R3; I32WrapI64; V128Load $80; Get V3; F32x4Sub; Set V11 // Block.MinZ
-	Get V1; Get R3; I32WrapI64; V128Load $176; F32x4Sub; Set V4 // Block.MaxZ
-	Get V4; Get V11; F32x4Pmax; Set V11
-	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V11
-	Get V11; Get V11; F32x4Mul; Set V11
-	Get V2; Get V11; F32x4Add; Set V2
-	Get V5; Get V2; F32x4Lt; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V5; Get V4; I32x4Eq; Set V5
+	Get V10; Get V4; I32x4Eq; Set V10
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
+	Get V4; Get R3; I32WrapI64; V128Load $0; F32x4Lt; Set V9 // Block.MinX
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V12 // Walker.From[0]
+	Get R3; I32WrapI64; V128Load $96; Get V12; F32x4Lt; Set V1 // Block.MaxX
+	Get V9; Get V1; V128Or; Set V9
+	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Walker.To[1]
+	Get V1; Get R3; I32WrapI64; V128Load $32; F32x4Lt; Set V0 // Block.MinY
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $128; Get V2; F32x4Lt; Set V7 // Block.MaxY
+	Get V0; Get V7; V128Or; Set V0
+	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Walker.To[2]
+	Get V7; Get R3; I32WrapI64; V128Load $64; F32x4Lt; Set V3 // Block.MinZ
+	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $160; Get V6; F32x4Lt; Set V11 // Block.MaxZ
+	Get V3; Get V11; V128Or; Set V3
+	Get V9; Get V0; V128Or; Set V9
+	Get V9; Get V3; V128Or; Set V9
+	Get V4; Get R3; I32WrapI64; V128Load $16; F32x4Lt; Set V4 // Block.MinX
+	Get R3; I32WrapI64; V128Load $112; Get V12; F32x4Lt; Set V12 // Block.MaxX
+	Get V4; Get V12; V128Or; Set V4
+	Get V1; Get R3; I32WrapI64; V128Load $48; F32x4Lt; Set V12 // Block.MinY
+	Get R3; I32WrapI64; V128Load $144; Get V2; F32x4Lt; Set V1 // Block.MaxY
+	Get V12; Get V1; V128Or; Set V12
+	Get V7; Get R3; I32WrapI64; V128Load $80; F32x4Lt; Set V1 // Block.MinZ
+	Get R3; I32WrapI64; V128Load $176; Get V6; F32x4Lt; Set V0 // Block.MaxZ
+	Get V1; Get V0; V128Or; Set V1
+	Get V4; Get V12; V128Or; Set V4
+	Get V4; Get V1; V128Or; Set V4
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V8; Get V6; V128Or; Set V6
-	Get V2; Get V10; V128Or; Set V10
-	Get V6; Get V10; I16x8NarrowI32x4S; Set V10
+	Get V9; Get V5; V128Or; Set V5
+	Get V4; Get V10; V128Or; Set V10
+	Get V5; Get V10; I16x8NarrowI32x4S; Set V10
 	Get SP; Get V10; V128Store $0, $0    // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V10; Get V6; I8x16NarrowI16x8S; Set V10
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I8x16NarrowI16x8S; Set V10
 	Get V10; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R5; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R5
@@ -7741,16 +7660,16 @@ to_leaf:
 	Get R1; I64Const $63; I64ShrU; Set R1
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V10 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V6 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
 	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $192; Set V2 // Block.Refs
-	Get R3; I32WrapI64; V128Load $208; Set V8 // Block.Refs
-	Get V2; Get V10; I8x16Swizzle; Get V8; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
-	Get V2; Get V6; I8x16Swizzle; Get V8; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
+	Get R3; I32WrapI64; V128Load $192; Set V4 // Block.Refs
+	Get R3; I32WrapI64; V128Load $208; Set V9 // Block.Refs
+	Get V4; Get V10; I8x16Swizzle; Get V9; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
+	Get V4; Get V5; I8x16Swizzle; Get V9; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; Get V10; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $172 // Walker.Refs[i]
 	Get R7; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R1; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
@@ -7777,592 +7696,586 @@ to_vectorMissed4:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R1; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V6 // Leaf.X1
-	Get V6; Get V10; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get V6; Get V10; F32x4Pmax; Set V11
-	Get V8; Get V11; F32x4Pmax; Set V11
-	Get V2; Get R2; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V2 // Walker.To[0]
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[0]
-	Get V11; Get V2; F32x4Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get V2; Get V2; F32x4Mul; Set V2
-	Get R1; I32WrapI64; V128Load $160; Set V11 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $192; Set V4 // Leaf.Y1
-	Get V4; Get V11; F32x4Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $224; Set V0 // Leaf.Y2
-	Get V0; Get V3; F32x4Pmin; Set V3
-	Get V4; Get V11; F32x4Pmax; Set V5
-	Get V0; Get V5; F32x4Pmax; Set V5
-	Get V3; Get R2; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V3 // Walker.To[1]
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Get V5; F32x4Sub; Set V5 // Walker.From[1]
-	Get V5; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get R1; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $288; Set V5 // Leaf.Z1
-	Get V5; Get V3; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; V128Load $320; Set V7 // Leaf.Z2
-	Get V7; Get V1; F32x4Pmin; Set V1
-	Get V5; Get V3; F32x4Pmax; Set V12
-	Get V7; Get V12; F32x4Pmax; Set V12
-	Get V1; Get R2; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V1 // Walker.To[2]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Get V12; F32x4Sub; Set V12 // Walker.From[2]
-	Get V12; Get V1; F32x4Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
-	Get V1; Get V1; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V2; Get R2; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V2 // Walker.Best
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R1; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get V5; Get V10; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $128; Set V9 // Leaf.X2
+	Get V9; Get V4; F32x4Pmin; Set V4
+	Get V5; Get V10; F32x4Pmax; Set V12
+	Get V9; Get V12; F32x4Pmax; Set V12
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V4; F32x4Lt; Set V4 // Walker.To[0]
+	Get V12; Get R2; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V12 // Walker.From[0]
+	Get V4; Get V12; V128Or; Set V4
+	Get R1; I32WrapI64; V128Load $160; Set V12 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $192; Set V1 // Leaf.Y1
+	Get V1; Get V12; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
+	Get V2; Get V0; F32x4Pmin; Set V0
+	Get V1; Get V12; F32x4Pmax; Set V7
+	Get V2; Get V7; F32x4Pmax; Set V7
+	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Get V0; F32x4Lt; Set V0 // Walker.To[1]
+	Get V7; Get R2; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V7 // Walker.From[1]
+	Get V0; Get V7; V128Or; Set V0
+	Get R1; I32WrapI64; V128Load $256; Set V7 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
+	Get V3; Get V7; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get V3; Get V7; F32x4Pmax; Set V8
+	Get V11; Get V8; F32x4Pmax; Set V8
+	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Get V6; F32x4Lt; Set V6 // Walker.To[2]
+	Get V8; Get R2; I32WrapI64; F32Load $56; F32x4Splat; F32x4Lt; Set V8 // Walker.From[2]
+	Get V6; Get V8; V128Or; Set V6
+	Get V4; Get V0; V128Or; Set V4
+	Get V4; Get V6; V128Or; Set V4
+	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V6; Get V10; F32x4Pmin; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V1
-	Get V6; Get V10; F32x4Pmax; Set V12
-	Get V8; Get V12; F32x4Pmax; Set V8
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V12 // Capsule.A[0]
-	Get V12; Get V1; F32x4Sub; Set V1
-	Get V8; Get V12; F32x4Sub; Set V8
-	Get V8; Get V1; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V4; Get V11; F32x4Pmin; Set V1
-	Get V0; Get V1; F32x4Pmin; Set V1
-	Get V4; Get V11; F32x4Pmax; Set V9
-	Get V0; Get V9; F32x4Pmax; Set V0
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[1]
-	Get V0; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V0 // Capsule.A[1]
-	Get V0; Get V1; F32x4Pmax; Set V0
-	Get V8; Get V0; F32x4Pmax; Set V8
-	Get V5; Get V3; F32x4Pmin; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
-	Get V5; Get V3; F32x4Pmax; Set V1
-	Get V7; Get V1; F32x4Pmax; Set V1
+	Get V5; Get V10; F32x4Pmin; Set V0
+	Get V9; Get V0; F32x4Pmin; Set V0
+	Get V5; Get V10; F32x4Pmax; Set V6
+	Get V9; Get V6; F32x4Pmax; Set V9
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V6 // Capsule.A[0]
+	Get V6; Get V0; F32x4Sub; Set V0
+	Get V9; Get V6; F32x4Sub; Set V9
+	Get V9; Get V0; F32x4Pmax; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
+	Get V1; Get V12; F32x4Pmin; Set V0
+	Get V2; Get V0; F32x4Pmin; Set V0
+	Get V1; Get V12; F32x4Pmax; Set V8
+	Get V2; Get V8; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[1]
+	Get V2; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V2 // Capsule.A[1]
+	Get V2; Get V0; F32x4Pmax; Set V0
+	Get V9; Get V0; F32x4Pmax; Set V9
+	Get V3; Get V7; F32x4Pmin; Set V0
+	Get V11; Get V0; F32x4Pmin; Set V0
+	Get V3; Get V7; F32x4Pmax; Set V2
+	Get V11; Get V2; F32x4Pmax; Set V2
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V0; F32x4Sub; Set V0 // Capsule.A[2]
-	Get V1; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V1 // Capsule.A[2]
-	Get V1; Get V0; F32x4Pmax; Set V0
-	Get V8; Get V0; F32x4Pmax; Set V8
+	Get V2; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V2 // Capsule.A[2]
+	Get V2; Get V0; F32x4Pmax; Set V0
+	Get V9; Get V0; F32x4Pmax; Set V9
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Capsule.Length
-	Get V8; Get V0; F32x4Add; Set V8
-	Get V8; V128Const $0x3480000034800000, $0x3480000034800000; F32x4Mul; Set V0
+	Get V9; Get V0; F32x4Add; Set V9
+	Get V9; V128Const $0x3480000034800000, $0x3480000034800000; F32x4Mul; Set V0
 	Get V0; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V0 // Capsule.Radius
 
 	// The way from edge 0 to the axis.
-	Get V12; Get V10; F32x4Sub; Set V10
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[1]
+	Get V6; Get V10; F32x4Sub; Set V10
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V12; F32x4Sub; Set V12 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V7; F32x4Sub; Set V2 // Capsule.A[2]
+	Get V10; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V7 // Capsule.Z[0]
+	Get V12; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[1]
+	Get V7; Get V11; F32x4Add; Set V7
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Capsule.Z[2]
+	Get V2; Get V11; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Capsule.Z[0]
+	Get V8; Get V7; F32x4Mul; Set V8
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V7; F32x4Mul; Set V13 // Capsule.Z[1]
+	Get V11; Get V7; F32x4Mul; Set V11
+	Get V10; Get V8; F32x4Sub; Set V8
+	Get V12; Get V13; F32x4Sub; Set V13
+	Get V2; Get V11; F32x4Sub; Set V11
+	Get V6; Get V5; F32x4Sub; Set V5
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[2]
-	Get V10; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V1 // Capsule.Z[0]
-	Get V11; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V7 // Capsule.Z[1]
-	Get V1; Get V7; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Capsule.Z[2]
-	Get V3; Get V7; F32x4Mul; Set V9
-	Get V1; Get V9; F32x4Add; Set V1
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Capsule.Z[0]
-	Get V9; Get V1; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Mul; Set V13 // Capsule.Z[1]
-	Get V7; Get V1; F32x4Mul; Set V7
-	Get V10; Get V9; F32x4Sub; Set V9
-	Get V11; Get V13; F32x4Sub; Set V13
-	Get V3; Get V7; F32x4Sub; Set V7
-	Get V12; Get V6; F32x4Sub; Set V6
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[2]
-	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
-	Get V4; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $344 // Capsule.Spills[0]
-	Get V12; Get V14; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
-	Get V5; Get V12; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V12 // Capsule.Z[0]
-	Get V12; Get V2; F32x4Mul; Set V12
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V2; F32x4Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $360 // Capsule.Spills[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Mul; Set V8 // Capsule.Z[2]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $376 // Capsule.Spills[2]
-	Get V6; Get V12; F32x4Sub; Set V0
-	Get V4; Get V14; F32x4Sub; Set V12
-	Get V5; Get V8; F32x4Sub; Set V8
-	Get V9; Get V0; F32x4Sub; Set V14
-	Get R0; I32WrapI64; Get V5; V128Store $0, $392 // Capsule.Spills[3]
-	Get V13; Get V12; F32x4Sub; Set V5
-	Get R0; I32WrapI64; Get V4; V128Store $0, $408 // Capsule.Spills[4]
-	Get V7; Get V8; F32x4Sub; Set V4
-	Get R0; I32WrapI64; Get V6; V128Store $0, $424 // Capsule.Spills[5]
-	Get V9; Get V14; F32x4Mul; Set V6
-	Get R0; I32WrapI64; Get V9; V128Store $0, $440 // Capsule.Spills[6]
-	Get V13; Get V5; F32x4Mul; Set V9
-	Get R0; I32WrapI64; Get V13; V128Store $0, $456 // Capsule.Spills[7]
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V7; Get V4; F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V14; Get V14; F32x4Mul; Set V9
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V9; Get V5; F32x4Add; Set V5
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V4
-	Get V6; Get V4; F32x4Div; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V6; F32x4Pmin; Set V6
-	Get V1; Get V2; F32x4Sub; Set V4
+	Get V5; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V6 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V4; V128Store $0, $344 // Capsule.Spills[0]
+	Get V6; Get V14; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Z[2]
+	Get V3; Get V6; F32x4Mul; Set V6
+	Get V4; Get V6; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V6 // Capsule.Z[0]
 	Get V6; Get V4; F32x4Mul; Set V6
-	Get V6; Get V1; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V4 // Capsule.Length
-	Get V4; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V4 // Capsule.Z[0]
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V5 // Capsule.Z[1]
-	Get V5; Get V6; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V6; F32x4Mul; Set V9 // Capsule.Z[2]
-	Get V10; Get V4; F32x4Add; Set V10
-	Get V11; Get V5; F32x4Add; Set V11
-	Get V3; Get V9; F32x4Add; Set V4
-	Get R1; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
-	Get V3; Get V5; F32x4Sub; Set V3
-	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V5 // Leaf.Y1, Leaf.Y0
-	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
-	Get V10; Get V3; F32x4Mul; Set V13
-	Get V11; Get V5; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $472 // Capsule.Spills[8]
-	Get V13; Get V14; F32x4Add; Set V1
-	Get V4; Get V9; F32x4Mul; Set V13
-	Get V1; Get V13; F32x4Add; Set V1
-	Get V3; Get V3; F32x4Mul; Set V13
-	Get V5; Get V5; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V7; V128Store $0, $488 // Capsule.Spills[9]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V4; F32x4Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V9; V128Store $0, $360 // Capsule.Spills[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V4; F32x4Mul; Set V9 // Capsule.Z[2]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $376 // Capsule.Spills[2]
+	Get V5; Get V6; F32x4Sub; Set V0
+	Get V1; Get V14; F32x4Sub; Set V6
+	Get V3; Get V9; F32x4Sub; Set V9
+	Get V8; Get V0; F32x4Sub; Set V14
+	Get R0; I32WrapI64; Get V3; V128Store $0, $392 // Capsule.Spills[3]
+	Get V13; Get V6; F32x4Sub; Set V3
+	Get R0; I32WrapI64; Get V1; V128Store $0, $408 // Capsule.Spills[4]
+	Get V11; Get V9; F32x4Sub; Set V1
+	Get R0; I32WrapI64; Get V5; V128Store $0, $424 // Capsule.Spills[5]
+	Get V8; Get V14; F32x4Mul; Set V5
+	Get R0; I32WrapI64; Get V8; V128Store $0, $440 // Capsule.Spills[6]
+	Get V13; Get V3; F32x4Mul; Set V8
+	Get R0; I32WrapI64; Get V13; V128Store $0, $456 // Capsule.Spills[7]
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V11; Get V1; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V14; Get V14; F32x4Mul; Set V8
+	Get V3; Get V3; F32x4Mul; Set V3
+	Get V8; Get V3; F32x4Add; Set V3
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V3; Get V1; F32x4Add; Set V1
+	Get V5; Get V1; F32x4Div; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Pmin; Set V5
+	Get V7; Get V4; F32x4Sub; Set V1
+	Get V5; Get V1; F32x4Mul; Set V5
+	Get V5; Get V7; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Capsule.Length
+	Get V1; Get V5; F32x4Pmin; Set V5
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Capsule.Z[0]
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Capsule.Z[1]
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V5; F32x4Mul; Set V8 // Capsule.Z[2]
+	Get V10; Get V1; F32x4Add; Set V10
+	Get V12; Get V3; F32x4Add; Set V12
+	Get V2; Get V8; F32x4Add; Set V1
+	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $64; Set V3 // Leaf.X0
+	Get V2; Get V3; F32x4Sub; Set V2
+	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Leaf.Y1, Leaf.Y0
+	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Leaf.Z1, Leaf.Z0
+	Get V10; Get V2; F32x4Mul; Set V13
+	Get V12; Get V3; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V7; V128Store $0, $472 // Capsule.Spills[8]
 	Get V13; Get V14; F32x4Add; Set V7
-	Get V9; Get V9; F32x4Mul; Set V13
+	Get V1; Get V8; F32x4Mul; Set V13
 	Get V7; Get V13; F32x4Add; Set V7
-	Get V1; Get V7; F32x4Div; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V7
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Pmin; Set V7
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V5; Get V7; F32x4Mul; Set V5
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get V10; Get V3; F32x4Sub; Set V10
-	Get V11; Get V5; F32x4Sub; Set V11
-	Get V4; Get V9; F32x4Sub; Set V4
-	Get V10; Get V10; F32x4Mul; Set V3
-	Get V11; Get V11; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get V4; Get V4; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get V1; Get V7; F32x4Eq; Set V5
-	Get R0; I32WrapI64; V128Load $376; Set V1 // Capsule.Spills[2]
-	Get V5; Get V1; V128And; Set V5
-	Get V3; Get V5; F32x4Sub; Set V3
+	Get V2; Get V2; F32x4Mul; Set V13
+	Get V3; Get V3; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V11; V128Store $0, $488 // Capsule.Spills[9]
+	Get V13; Get V14; F32x4Add; Set V11
+	Get V8; Get V8; F32x4Mul; Set V13
+	Get V11; Get V13; F32x4Add; Set V11
+	Get V7; Get V11; F32x4Div; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V11
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V11; F32x4Pmin; Set V11
+	Get V2; Get V11; F32x4Mul; Set V2
+	Get V3; Get V11; F32x4Mul; Set V3
+	Get V8; Get V11; F32x4Mul; Set V8
+	Get V10; Get V2; F32x4Sub; Set V10
+	Get V12; Get V3; F32x4Sub; Set V12
+	Get V1; Get V8; F32x4Sub; Set V1
+	Get V10; Get V10; F32x4Mul; Set V2
+	Get V12; Get V12; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V1; Get V1; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V7; Get V11; F32x4Eq; Set V7
+	Get R0; I32WrapI64; V128Load $376; Set V3 // Capsule.Spills[2]
+	Get V7; Get V3; V128And; Set V7
+	Get V2; Get V7; F32x4Sub; Set V2
 
 	// The way from edge 1 to the axis.
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
-	Get V5; Get V1; F32x4Sub; Set V5
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
-	Get V1; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V1 // Leaf.Y2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V7 // Capsule.A[2], Leaf.Z2
-	Get V5; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V9 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V13 // Capsule.Z[1]
-	Get V9; Get V13; F32x4Add; Set V9
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Capsule.A[0]
+	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get V7; Get V3; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
+	Get V3; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V3 // Leaf.Y2
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V11 // Capsule.A[2], Leaf.Z2
+	Get V7; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V8 // Capsule.Z[0]
+	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V13 // Capsule.Z[1]
+	Get V8; Get V13; F32x4Add; Set V8
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Capsule.Z[2]
-	Get V7; Get V13; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
+	Get V11; Get V13; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V13 // Capsule.Z[0]
-	Get V13; Get V9; F32x4Mul; Set V13
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V9; F32x4Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $504 // Capsule.Spills[10]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V9; F32x4Mul; Set V6 // Capsule.Z[2]
-	Get R0; I32WrapI64; Get V4; V128Store $0, $520 // Capsule.Spills[11]
-	Get V5; Get V13; F32x4Sub; Set V4
-	Get V1; Get V14; F32x4Sub; Set V13
-	Get V7; Get V6; F32x4Sub; Set V6
-	Get V0; Get V4; F32x4Sub; Set V14
-	Get R0; I32WrapI64; Get V7; V128Store $0, $536 // Capsule.Spills[12]
-	Get V12; Get V13; F32x4Sub; Set V7
-	Get R0; I32WrapI64; Get V1; V128Store $0, $552 // Capsule.Spills[13]
-	Get V8; Get V6; F32x4Sub; Set V1
-	Get R0; I32WrapI64; Get V5; V128Store $0, $568 // Capsule.Spills[14]
+	Get V13; Get V8; F32x4Mul; Set V13
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V8; F32x4Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $504 // Capsule.Spills[10]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V8; F32x4Mul; Set V5 // Capsule.Z[2]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $520 // Capsule.Spills[11]
+	Get V7; Get V13; F32x4Sub; Set V1
+	Get V3; Get V14; F32x4Sub; Set V13
+	Get V11; Get V5; F32x4Sub; Set V5
+	Get V0; Get V1; F32x4Sub; Set V14
+	Get R0; I32WrapI64; Get V11; V128Store $0, $536 // Capsule.Spills[12]
+	Get V6; Get V13; F32x4Sub; Set V11
+	Get R0; I32WrapI64; Get V3; V128Store $0, $552 // Capsule.Spills[13]
+	Get V9; Get V5; F32x4Sub; Set V3
+	Get R0; I32WrapI64; Get V7; V128Store $0, $568 // Capsule.Spills[14]
 	Get V0; Get V14; F32x4Mul; Set V0
-	Get V12; Get V7; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V8; Get V1; F32x4Mul; Set V8
-	Get V0; Get V8; F32x4Add; Set V8
+	Get V6; Get V11; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V9; Get V3; F32x4Mul; Set V9
+	Get V0; Get V9; F32x4Add; Set V9
 	Get V14; Get V14; F32x4Mul; Set V0
-	Get V7; Get V7; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V1; Get V1; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Add; Set V0
-	Get V8; Get V0; F32x4Div; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Pmin; Set V8
-	Get V2; Get V9; F32x4Sub; Set V0
-	Get V8; Get V0; F32x4Mul; Set V8
-	Get V8; Get V2; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V2
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V8 // Capsule.Length
-	Get V8; Get V2; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Capsule.Z[0]
-	Get V8; Get V2; F32x4Mul; Set V8
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Capsule.Z[1]
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Capsule.Z[2]
-	Get V5; Get V2; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $424; Get V8; F32x4Add; Set V8 // Capsule.Spills[5]
-	Get R0; I32WrapI64; V128Load $408; Get V0; F32x4Add; Set V0 // Capsule.Spills[4]
-	Get R0; I32WrapI64; V128Load $392; Get V5; F32x4Add; Set V5 // Capsule.Spills[3]
-	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V1 // Leaf.X2, Leaf.X1
-	Get R1; I32WrapI64; V128Load $224; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V7 // Leaf.Y2, Leaf.Y1
-	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
-	Get V8; Get V1; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V9; V128Store $0, $392 // Capsule.Spills[3]
-	Get V0; Get V7; F32x4Mul; Set V9
-	Get R0; I32WrapI64; Get V6; V128Store $0, $408 // Capsule.Spills[4]
-	Get V14; Get V9; F32x4Add; Set V6
-	Get V5; Get V12; F32x4Mul; Set V9
-	Get V6; Get V9; F32x4Add; Set V6
-	Get V1; Get V1; F32x4Mul; Set V9
-	Get V7; Get V7; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V13; V128Store $0, $424 // Capsule.Spills[5]
-	Get V9; Get V14; F32x4Add; Set V9
-	Get V12; Get V12; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
-	Get V6; Get V9; F32x4Div; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V9
+	Get V11; Get V11; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V3; Get V3; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get V9; Get V0; F32x4Div; Set V9
+	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V9; F32x4Pmin; Set V9
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V7; Get V9; F32x4Mul; Set V7
-	Get V12; Get V9; F32x4Mul; Set V12
-	Get V8; Get V1; F32x4Sub; Set V8
-	Get V0; Get V7; F32x4Sub; Set V0
-	Get V5; Get V12; F32x4Sub; Set V5
-	Get V8; Get V8; F32x4Mul; Set V1
-	Get V0; Get V0; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V5; Get V5; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V6; Get V9; F32x4Eq; Set V6
-	Get R0; I32WrapI64; V128Load $376; Set V7 // Capsule.Spills[2]
-	Get V6; Get V7; V128And; Set V6
-	Get V1; Get V6; F32x4Sub; Set V6
-	Get V6; Get V3; F32x4Lt; Set V1
-	Get V3; Get V6; F32x4Pmin; Set V6
-	Get V8; Get V10; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V0; Get V11; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V5; Get R0; I32WrapI64; V128Load $520; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11 // Capsule.Spills[11]
-	Get V2; Get R0; I32WrapI64; V128Load $504; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Capsule.Spills[10]
-
-	// The way from edge 2 to the axis.
-	Get V4; Get R0; I32WrapI64; V128Load $440; F32x4Sub; Set V3 // Capsule.Spills[6]
-	Get R0; I32WrapI64; V128Load $424; Set V0 // Capsule.Spills[5]
-	Get V0; Get R0; I32WrapI64; V128Load $456; F32x4Sub; Set V5 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $408; Set V1 // Capsule.Spills[4]
-	Get V1; Get R0; I32WrapI64; V128Load $488; F32x4Sub; Set V7 // Capsule.Spills[9]
-	Get V4; Get V3; F32x4Mul; Set V4
-	Get V0; Get V5; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V4
-	Get V1; Get V7; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V4
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V5; Get V5; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Add; Set V3
-	Get V7; Get V7; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Add; Set V3
-	Get V4; Get V3; F32x4Div; Set V4
+	Get V4; Get V8; F32x4Sub; Set V0
+	Get V9; Get V0; F32x4Mul; Set V9
+	Get V9; Get V4; F32x4Sub; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $392; Set V3 // Capsule.Spills[3]
-	Get V3; Get R0; I32WrapI64; V128Load $472; F32x4Sub; Set V0 // Capsule.Spills[8]
-	Get V4; Get V0; F32x4Mul; Set V4
-	Get V4; Get V3; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V3 // Capsule.Length
-	Get V3; Get V4; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Capsule.Z[0]
-	Get V3; Get V4; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V9 // Capsule.Length
+	Get V9; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Capsule.Z[0]
+	Get V9; Get V4; F32x4Mul; Set V9
 	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V0 // Capsule.Z[1]
 	Get V0; Get V4; F32x4Mul; Set V0
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V5 // Capsule.Z[2]
-	Get V5; Get V4; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $568; Get V3; F32x4Add; Set V3 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $552; Get V0; F32x4Add; Set V0 // Capsule.Spills[13]
-	Get R0; I32WrapI64; V128Load $536; Get V5; F32x4Add; Set V5 // Capsule.Spills[12]
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V1 // Leaf.X0, Leaf.X2
-	Get R1; I32WrapI64; V128Load $160; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V7 // Leaf.Y0, Leaf.Y2
-	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V12 // Leaf.Z0, Leaf.Z2
-	Get V3; Get V1; F32x4Mul; Set V9
-	Get V0; Get V7; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
-	Get V5; Get V12; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V9
-	Get V1; Get V1; F32x4Mul; Set V13
-	Get V7; Get V7; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V2; V128Store $0, $392 // Capsule.Spills[3]
-	Get V13; Get V14; F32x4Add; Set V2
-	Get V12; Get V12; F32x4Mul; Set V13
-	Get V2; Get V13; F32x4Add; Set V2
-	Get V9; Get V2; F32x4Div; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V9
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V9; F32x4Pmin; Set V9
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V7; Get V9; F32x4Mul; Set V7
-	Get V12; Get V9; F32x4Mul; Set V12
-	Get V3; Get V1; F32x4Sub; Set V3
-	Get V0; Get V7; F32x4Sub; Set V0
-	Get V5; Get V12; F32x4Sub; Set V5
-	Get V3; Get V3; F32x4Mul; Set V1
-	Get V0; Get V0; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V5; Get V5; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V2; Get V9; F32x4Eq; Set V2
-	Get V2; Get R0; I32WrapI64; V128Load $376; V128And; Set V2 // Capsule.Spills[2]
-	Get V1; Get V2; F32x4Sub; Set V2
-	Get V2; Get V6; F32x4Lt; Set V6
-	Get V3; Get V10; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V0; Get V8; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V5; Get V11; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V4; Get R0; I32WrapI64; V128Load $392; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[3]
-	Get V10; Get V10; F32x4Mul; Set V11
-	Get V2; Get V2; F32x4Mul; Set V4
-	Get V11; Get V4; F32x4Add; Set V11
-	Get V8; Get V8; F32x4Mul; Set V4
-	Get V11; Get V4; F32x4Add; Set V11
-	Get V11; F32x4Sqrt; Set V11
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Capsule.Z[2]
+	Get V7; Get V4; F32x4Mul; Set V7
+	Get R0; I32WrapI64; V128Load $424; Get V9; F32x4Add; Set V9 // Capsule.Spills[5]
+	Get R0; I32WrapI64; V128Load $408; Get V0; F32x4Add; Set V0 // Capsule.Spills[4]
+	Get R0; I32WrapI64; V128Load $392; Get V7; F32x4Add; Set V7 // Capsule.Spills[3]
+	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $96; F32x4Sub; Set V3 // Leaf.X2, Leaf.X1
+	Get R1; I32WrapI64; V128Load $224; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V6 // Leaf.Y2, Leaf.Y1
+	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z2, Leaf.Z1
+	Get V9; Get V3; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V8; V128Store $0, $392 // Capsule.Spills[3]
+	Get V0; Get V6; F32x4Mul; Set V8
+	Get R0; I32WrapI64; Get V5; V128Store $0, $408 // Capsule.Spills[4]
+	Get V14; Get V8; F32x4Add; Set V5
+	Get V7; Get V11; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V3; Get V3; F32x4Mul; Set V8
+	Get V6; Get V6; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V13; V128Store $0, $424 // Capsule.Spills[5]
+	Get V8; Get V14; F32x4Add; Set V8
+	Get V11; Get V11; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V5; Get V8; F32x4Div; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V8
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Pmin; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V11; Get V8; F32x4Mul; Set V11
+	Get V9; Get V3; F32x4Sub; Set V9
+	Get V0; Get V6; F32x4Sub; Set V0
+	Get V7; Get V11; F32x4Sub; Set V7
+	Get V9; Get V9; F32x4Mul; Set V3
+	Get V0; Get V0; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V7; Get V7; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V5; Get V8; F32x4Eq; Set V5
+	Get R0; I32WrapI64; V128Load $376; Set V6 // Capsule.Spills[2]
+	Get V5; Get V6; V128And; Set V5
+	Get V3; Get V5; F32x4Sub; Set V5
+	Get V5; Get V2; F32x4Lt; Set V3
+	Get V2; Get V5; F32x4Pmin; Set V5
+	Get V9; Get V10; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
+	Get V0; Get V12; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
+	Get V7; Get R0; I32WrapI64; V128Load $520; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V12 // Capsule.Spills[11]
+	Get V4; Get R0; I32WrapI64; V128Load $504; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Capsule.Spills[10]
+
+	// The way from edge 2 to the axis.
+	Get V1; Get R0; I32WrapI64; V128Load $440; F32x4Sub; Set V0 // Capsule.Spills[6]
+	Get R0; I32WrapI64; V128Load $424; Set V2 // Capsule.Spills[5]
+	Get V2; Get R0; I32WrapI64; V128Load $456; F32x4Sub; Set V7 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $408; Set V3 // Capsule.Spills[4]
+	Get V3; Get R0; I32WrapI64; V128Load $488; F32x4Sub; Set V6 // Capsule.Spills[9]
+	Get V1; Get V0; F32x4Mul; Set V1
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V3; Get V6; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V0; F32x4Mul; Set V0
+	Get V7; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V6; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
+	Get V1; Get V0; F32x4Div; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; V128Load $392; Set V0 // Capsule.Spills[3]
+	Get V0; Get R0; I32WrapI64; V128Load $472; F32x4Sub; Set V2 // Capsule.Spills[8]
+	Get V1; Get V2; F32x4Mul; Set V1
+	Get V1; Get V0; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V1
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V0 // Capsule.Length
+	Get V0; Get V1; F32x4Pmin; Set V1
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Capsule.Z[0]
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Capsule.Z[1]
+	Get V2; Get V1; F32x4Mul; Set V2
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Capsule.Z[2]
+	Get V7; Get V1; F32x4Mul; Set V7
+	Get R0; I32WrapI64; V128Load $568; Get V0; F32x4Add; Set V0 // Capsule.Spills[14]
+	Get R0; I32WrapI64; V128Load $552; Get V2; F32x4Add; Set V2 // Capsule.Spills[13]
+	Get R0; I32WrapI64; V128Load $536; Get V7; F32x4Add; Set V7 // Capsule.Spills[12]
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Leaf.X0, Leaf.X2
+	Get R1; I32WrapI64; V128Load $160; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V6 // Leaf.Y0, Leaf.Y2
+	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V11 // Leaf.Z0, Leaf.Z2
+	Get V0; Get V3; F32x4Mul; Set V8
+	Get V2; Get V6; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V7; Get V11; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V3; Get V3; F32x4Mul; Set V13
+	Get V6; Get V6; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V4; V128Store $0, $392 // Capsule.Spills[3]
+	Get V13; Get V14; F32x4Add; Set V4
+	Get V11; Get V11; F32x4Mul; Set V13
+	Get V4; Get V13; F32x4Add; Set V4
+	Get V8; Get V4; F32x4Div; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V8
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Pmin; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V11; Get V8; F32x4Mul; Set V11
+	Get V0; Get V3; F32x4Sub; Set V0
+	Get V2; Get V6; F32x4Sub; Set V2
+	Get V7; Get V11; F32x4Sub; Set V7
+	Get V0; Get V0; F32x4Mul; Set V3
+	Get V2; Get V2; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V7; Get V7; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Add; Set V3
+	Get V4; Get V8; F32x4Eq; Set V4
+	Get V4; Get R0; I32WrapI64; V128Load $376; V128And; Set V4 // Capsule.Spills[2]
+	Get V3; Get V4; F32x4Sub; Set V4
+	Get V4; Get V5; F32x4Lt; Set V5
+	Get V0; Get V10; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
+	Get V2; Get V9; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V7; Get V12; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
+	Get V1; Get R0; I32WrapI64; V128Load $392; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Capsule.Spills[3]
+	Get V10; Get V10; F32x4Mul; Set V12
+	Get V4; Get V4; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Add; Set V12
+	Get V9; Get V9; F32x4Mul; Set V1
+	Get V12; Get V1; F32x4Add; Set V12
+	Get V12; F32x4Sqrt; Set V12
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R1; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
-	Get V4; Get V4; F32x4Mul; Set V3
-	Get R1; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
-	Get V0; Get V0; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Add; Set V3
-	Get R1; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V5; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Add; Set V3
-	Get V3; F32x4Sqrt; Set V3
-	Get V4; Get V3; F32x4Div; Set V4
-	Get V0; Get V3; F32x4Div; Set V0
-	Get V5; Get V3; F32x4Div; Set V3
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V5 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get V5; Get V1; F32x4Sub; Set V5
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V1 // Capsule.A[1], Leaf.Y0
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V7 // Capsule.A[2], Leaf.Z0
-	Get V4; Get V5; F32x4Mul; Set V5
-	Get V0; Get V1; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V5
-	Get V3; Get V7; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V5
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Capsule.Z[0]
-	Get V4; Get V1; F32x4Mul; Set V7
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[1]
-	Get V7; Get V12; F32x4Add; Set V7
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
-	Get V3; Get V12; F32x4Mul; Set V9
-	Get V7; Get V9; F32x4Add; Set V7
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
-	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V13
-	Get V9; Get V13; F32x4Div; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Get V9; F32x4Pmin; Set V9 // Capsule.Length
-	Get V9; Get V7; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Add; Set V5
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Capsule.Z[1]
-	Get V7; Get V9; F32x4Mul; Set V7
-	Get V12; Get V9; F32x4Mul; Set V12
+	Get R1; I32WrapI64; V128Load $352; Set V1 // Leaf.NormalX
+	Get V1; Get V1; F32x4Mul; Set V0
+	Get R1; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
+	Get V2; Get V2; F32x4Mul; Set V7
+	Get V0; Get V7; F32x4Add; Set V0
+	Get R1; I32WrapI64; V128Load $416; Set V7 // Leaf.NormalZ
+	Get V7; Get V7; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Add; Set V0
+	Get V0; F32x4Sqrt; Set V0
+	Get V1; Get V0; F32x4Div; Set V1
+	Get V2; Get V0; F32x4Div; Set V2
+	Get V7; Get V0; F32x4Div; Set V0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V7 // Capsule.A[0]
+	Get R1; I32WrapI64; V128Load $64; Set V3 // Leaf.X0
+	Get V7; Get V3; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Capsule.A[1], Leaf.Y0
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V6 // Capsule.A[2], Leaf.Z0
+	Get V1; Get V7; F32x4Mul; Set V7
+	Get V2; Get V3; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V7
+	Get V0; Get V6; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V7
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Capsule.Z[0]
+	Get V1; Get V3; F32x4Mul; Set V6
+	Get V2; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[1]
+	Get V6; Get V11; F32x4Add; Set V6
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Capsule.Z[2]
+	Get V0; Get V11; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V8
+	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V13
+	Get V8; Get V13; F32x4Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Get V8; F32x4Pmin; Set V8 // Capsule.Length
+	Get V8; Get V6; F32x4Mul; Set V6
+	Get V7; Get V6; F32x4Add; Set V7
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V6 // Capsule.Z[1]
+	Get V6; Get V8; F32x4Mul; Set V6
+	Get V11; Get V8; F32x4Mul; Set V11
 	Get R1; I32WrapI64; V128Load $96; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V13 // Leaf.X1, Leaf.X0
 	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V14 // Leaf.Y1, Leaf.Y0
-	Get R0; I32WrapI64; Get V8; V128Store $0, $376 // Capsule.Spills[2]
-	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V8 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $392 // Capsule.Spills[3]
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V3 // Capsule.A[0], Leaf.X0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $408 // Capsule.Spills[4]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V2 // Capsule.A[1], Leaf.Y0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $424 // Capsule.Spills[5]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V0 // Capsule.A[2], Leaf.Z0
+	Get R0; I32WrapI64; Get V9; V128Store $0, $376 // Capsule.Spills[2]
+	Get R1; I32WrapI64; V128Load $288; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $392 // Capsule.Spills[3]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get R1; I32WrapI64; V128Load $64; F32x4Sub; Set V0 // Capsule.A[0], Leaf.X0
+	Get R0; I32WrapI64; Get V4; V128Store $0, $408 // Capsule.Spills[4]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $160; F32x4Sub; Set V4 // Capsule.A[1], Leaf.Y0
+	Get R0; I32WrapI64; Get V2; V128Store $0, $424 // Capsule.Spills[5]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $256; F32x4Sub; Set V2 // Capsule.A[2], Leaf.Z0
 	Get R0; I32WrapI64; Get V10; V128Store $0, $440 // Capsule.Spills[6]
-	Get V3; Get V1; F32x4Add; Set V10
-	Get V2; Get V7; F32x4Add; Set V2
-	Get V0; Get V12; F32x4Add; Set V3
-	Get V14; Get V3; F32x4Mul; Set V0
-	Get R0; I32WrapI64; Get V4; V128Store $0, $456 // Capsule.Spills[7]
-	Get V8; Get V2; F32x4Mul; Set V4
-	Get R0; I32WrapI64; Get V6; V128Store $0, $472 // Capsule.Spills[8]
-	Get V0; Get V4; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $352; Set V4 // Leaf.NormalX
-	Get V4; Get V6; F32x4Mul; Set V6
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V13; Get V3; F32x4Mul; Set V4
-	Get V8; Get V4; F32x4Sub; Set V8
-	Get R1; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
-	Get V4; Get V8; F32x4Mul; Set V8
-	Get V6; Get V8; F32x4Add; Set V6
-	Get V13; Get V2; F32x4Mul; Set V2
-	Get V14; Get V10; F32x4Mul; Set V10
-	Get V2; Get V10; F32x4Sub; Set V10
-	Get R1; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V10; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V10
-	Get R1; I32WrapI64; V128Load $128; Set V6 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V6; Get V2; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
-	Get V8; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V8 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V4 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V3 // Capsule.A[1], Leaf.Y1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V0 // Capsule.A[2], Leaf.Z1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V0; Get V12; F32x4Add; Set V0
-	Get V8; Get V0; F32x4Mul; Set V13
-	Get V4; Get V3; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V9; V128Store $0, $488 // Capsule.Spills[9]
-	Get V13; Get V14; F32x4Sub; Set V9
-	Get R1; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
-	Get V13; Get V9; F32x4Mul; Set V9
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Sub; Set V4
-	Get R1; I32WrapI64; V128Load $384; Set V0 // Leaf.NormalY
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Add; Set V4
-	Get V6; Get V3; F32x4Mul; Set V6
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V6; Get V2; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V6; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Add; Set V6
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
-	Get V2; Get V8; F32x4Sub; Set V2
-	Get R1; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
-	Get V4; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V4 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z0, Leaf.Z2
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V8; F32x4Sub; Set V8 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Capsule.A[1], Leaf.Y2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V9 // Capsule.A[2], Leaf.Z2
-	Get V8; Get V1; F32x4Add; Set V8
-	Get V0; Get V7; F32x4Add; Set V0
-	Get V9; Get V12; F32x4Add; Set V1
-	Get V4; Get V1; F32x4Mul; Set V7
-	Get V3; Get V0; F32x4Mul; Set V12
-	Get V7; Get V12; F32x4Sub; Set V7
-	Get V13; Get V7; F32x4Mul; Set V7
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V2; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Sub; Set V3
+	Get V0; Get V3; F32x4Add; Set V10
+	Get V4; Get V6; F32x4Add; Set V4
+	Get V2; Get V11; F32x4Add; Set V0
+	Get V14; Get V0; F32x4Mul; Set V2
+	Get R0; I32WrapI64; Get V1; V128Store $0, $456 // Capsule.Spills[7]
+	Get V9; Get V4; F32x4Mul; Set V1
+	Get R0; I32WrapI64; Get V5; V128Store $0, $472 // Capsule.Spills[8]
+	Get V2; Get V1; F32x4Sub; Set V5
+	Get R1; I32WrapI64; V128Load $352; Set V1 // Leaf.NormalX
+	Get V1; Get V5; F32x4Mul; Set V5
+	Get V9; Get V10; F32x4Mul; Set V9
+	Get V13; Get V0; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Sub; Set V9
 	Get R1; I32WrapI64; V128Load $384; Set V1 // Leaf.NormalY
-	Get V1; Get V3; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Add; Set V3
-	Get V2; Get V0; F32x4Mul; Set V2
-	Get V4; Get V8; F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Sub; Set V2
-	Get R1; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Add; Set V2
-	Get V6; Get V10; F32x4Pmin; Set V10
-	Get V2; Get V10; F32x4Pmin; Set V10
-	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V6
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $360; Set V4 // Capsule.Spills[1]
-	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V0 // Capsule.Radius
-	Get V0; Get V3; F32x4Add; Set V7
-	Get V11; Get V7; F32x4Le; Set V12
-	Get V2; Get V7; F32x4Le; Set V7
-	Get V6; Get V7; V128And; Set V7
-	Get V12; Get V7; V128Or; Set V7
-	Get R0; I32WrapI64; V128Load $344; Get V7; V128And; Set V7 // Capsule.Spills[0]
-	Get V7; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V1; Get V9; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V5
+	Get V13; Get V4; F32x4Mul; Set V4
+	Get V14; Get V10; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Sub; Set V10
+	Get R1; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get V4; Get V10; F32x4Mul; Set V10
+	Get V5; Get V10; F32x4Add; Set V10
+	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get V5; Get V4; F32x4Sub; Set V5
+	Get R1; I32WrapI64; V128Load $224; Set V9 // Leaf.Y2
+	Get V9; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V9 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V1 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $192; F32x4Sub; Set V0 // Capsule.A[1], Leaf.Y1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $288; F32x4Sub; Set V2 // Capsule.A[2], Leaf.Z1
+	Get V4; Get V3; F32x4Add; Set V4
+	Get V0; Get V6; F32x4Add; Set V0
+	Get V2; Get V11; F32x4Add; Set V2
+	Get V9; Get V2; F32x4Mul; Set V13
+	Get V1; Get V0; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V8; V128Store $0, $488 // Capsule.Spills[9]
+	Get V13; Get V14; F32x4Sub; Set V8
+	Get R1; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
+	Get V13; Get V8; F32x4Mul; Set V8
+	Get V1; Get V4; F32x4Mul; Set V1
+	Get V5; Get V2; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V1
+	Get R1; I32WrapI64; V128Load $384; Set V2 // Leaf.NormalY
+	Get V2; Get V1; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V1
+	Get V5; Get V0; F32x4Mul; Set V5
+	Get V9; Get V4; F32x4Mul; Set V4
+	Get V5; Get V4; F32x4Sub; Set V5
+	Get R1; I32WrapI64; V128Load $416; Set V4 // Leaf.NormalZ
+	Get V4; Get V5; F32x4Mul; Set V5
+	Get V1; Get V5; F32x4Add; Set V5
+	Get R1; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $128; Set V9 // Leaf.X2
+	Get V4; Get V9; F32x4Sub; Set V4
+	Get R1; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get V1; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V1 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V0 // Leaf.Z0, Leaf.Z2
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get R1; I32WrapI64; V128Load $224; F32x4Sub; Set V2 // Capsule.A[1], Leaf.Y2
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R1; I32WrapI64; V128Load $320; F32x4Sub; Set V8 // Capsule.A[2], Leaf.Z2
+	Get V9; Get V3; F32x4Add; Set V9
+	Get V2; Get V6; F32x4Add; Set V2
+	Get V8; Get V11; F32x4Add; Set V3
+	Get V1; Get V3; F32x4Mul; Set V6
+	Get V0; Get V2; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Sub; Set V6
+	Get V13; Get V6; F32x4Mul; Set V6
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V4; Get V3; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Sub; Set V0
+	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.NormalY
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V0
+	Get V4; Get V2; F32x4Mul; Set V4
+	Get V1; Get V9; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Sub; Set V4
+	Get R1; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get V9; Get V4; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Add; Set V4
+	Get V5; Get V10; F32x4Pmin; Set V10
+	Get V4; Get V10; F32x4Pmin; Set V10
+	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V5
+	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get R0; I32WrapI64; V128Load $360; Set V1 // Capsule.Spills[1]
+	Get V1; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V0
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V2 // Capsule.Radius
+	Get V2; Get V0; F32x4Add; Set V6
+	Get V12; Get V6; F32x4Le; Set V11
+	Get V4; Get V6; F32x4Le; Set V6
+	Get V5; Get V6; V128And; Set V6
+	Get V11; Get V6; V128Or; Set V6
+	Get R0; I32WrapI64; V128Load $344; Get V6; V128And; Set V6 // Capsule.Spills[0]
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V2; Get V11; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V0; Get V2; F32x4Sub; Set V12
-	Get R0; Get R4; I64Add; I32WrapI64; Get V12; V128Store $0, $88 // Capsule.Depth[i]
-	Get V4; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V12
-	Get V0; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V9
-	Get V9; Get V12; F32x4Pmax; Set V12
-	Get V3; Get V12; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V12
-	Get V4; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get V4; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V4
-	Get V4; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V4
+	Get V4; Get V12; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V2; Get V4; F32x4Sub; Set V11
+	Get R0; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $88 // Capsule.Depth[i]
+	Get V1; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V11
+	Get V2; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V8
+	Get V8; Get V11; F32x4Pmax; Set V11
+	Get V0; Get V11; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V1; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V1
+	Get V1; Get V1; F32x4Mul; Set V1
+	Get V1; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V1
+	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
 	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
-	Get V4; Get V10; F32x4Lt; Set V10
-	Get V12; Get V2; F32x4Lt; Set V4
-	Get V0; Get V3; F32x4Sub; Set V3
-	Get V2; Get V3; F32x4Lt; Set V3
-	Get V10; Get V4; V128And; Set V10
-	Get V10; Get V3; V128And; Set V10
+	Get V1; Get V10; F32x4Lt; Set V10
+	Get V11; Get V4; F32x4Lt; Set V1
+	Get V2; Get V0; F32x4Sub; Set V0
+	Get V4; Get V0; F32x4Lt; Set V0
+	Get V10; Get V1; V128And; Set V10
+	Get V10; Get V0; V128And; Set V10
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V10; V128Andnot; Set V10
-	Get V10; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get R0; I32WrapI64; V128Load $488; Get R0; I32WrapI64; V128Load $472; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Capsule.Spills[9], Capsule.Spills[8]
-	Get V5; V128Const $0x0, $0x0; F32x4Lt; Set V3
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $456; Get V0; V128Xor; Set V0 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $440; Get V11; F32x4Div; Set V5 // Capsule.Spills[6]
-	Get V0; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $248 // Capsule.Normal[i]
-	Get V13; Get V0; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V4; F32x4Mul; Set V7 // Capsule.Z[0]
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Add; Set V7 // Capsule.A[0]
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Sub; Set V0
-	Get R1; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $96; Set V12 // Leaf.X1
-	Get V12; Get V7; F32x4Pmin; Set V9
+	Get V10; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
+	Get R0; I32WrapI64; V128Load $488; Get R0; I32WrapI64; V128Load $472; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Capsule.Spills[9], Capsule.Spills[8]
+	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $456; Get V2; V128Xor; Set V2 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $440; Get V12; F32x4Div; Set V7 // Capsule.Spills[6]
+	Get V2; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $248 // Capsule.Normal[i]
+	Get V13; Get V2; F32x4Mul; Set V7
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V1; F32x4Mul; Set V6 // Capsule.Z[0]
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V6; F32x4Add; Set V6 // Capsule.A[0]
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V6; Get V2; F32x4Sub; Set V2
+	Get R1; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
+	Get R1; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
+	Get V11; Get V6; F32x4Pmin; Set V8
 	Get R1; I32WrapI64; V128Load $128; Set V13 // Leaf.X2
-	Get V13; Get V9; F32x4Pmin; Set V9
-	Get V12; Get V7; F32x4Pmax; Set V7
-	Get V13; Get V7; F32x4Pmax; Set V7
-	Get V9; Get V0; F32x4Pmax; Set V0
-	Get V7; Get V0; F32x4Pmin; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $152 // Capsule.Point[i]
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $424; Get V0; V128Xor; Set V0 // Capsule.Spills[5]
-	Get R0; I32WrapI64; V128Load $408; Get V11; F32x4Div; Set V7 // Capsule.Spills[4]
-	Get V0; Get V7; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $280 // Capsule.Normal[i]
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Add; Set V5
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V4; F32x4Mul; Set V1 // Capsule.Z[1]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Add; Set V1 // Capsule.A[1]
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Sub; Set V0
-	Get R1; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $192; Set V7 // Leaf.Y1
-	Get V7; Get V1; F32x4Pmin; Set V12
-	Get R1; I32WrapI64; V128Load $224; Set V9 // Leaf.Y2
-	Get V9; Get V12; F32x4Pmin; Set V12
-	Get V7; Get V1; F32x4Pmax; Set V1
-	Get V9; Get V1; F32x4Pmax; Set V1
-	Get V12; Get V0; F32x4Pmax; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $184 // Capsule.Point[i]
-	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $392; Get V3; V128Xor; Set V3 // Capsule.Spills[3]
-	Get R0; I32WrapI64; V128Load $376; Get V11; F32x4Div; Set V11 // Capsule.Spills[2]
-	Get V3; Get V11; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
-	Get R0; Get R4; I64Add; I32WrapI64; Get V6; V128Store $0, $312 // Capsule.Normal[i]
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get V5; Get V8; F32x4Add; Set V8
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V4; F32x4Mul; Set V11 // Capsule.Z[2]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V11; F32x4Add; Set V11 // Capsule.A[2]
-	Get V6; Get V2; F32x4Mul; Set V6
-	Get V11; Get V6; F32x4Sub; Set V6
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
-	Get V11; Get V2; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $320; Set V3 // Leaf.Z2
-	Get V3; Get V4; F32x4Pmin; Set V4
+	Get V13; Get V8; F32x4Pmin; Set V8
+	Get V11; Get V6; F32x4Pmax; Set V6
+	Get V13; Get V6; F32x4Pmax; Set V6
+	Get V8; Get V2; F32x4Pmax; Set V2
+	Get V6; Get V2; F32x4Pmin; Set V2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $152 // Capsule.Point[i]
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
+	Get R0; I32WrapI64; V128Load $424; Get V2; V128Xor; Set V2 // Capsule.Spills[5]
+	Get R0; I32WrapI64; V128Load $408; Get V12; F32x4Div; Set V6 // Capsule.Spills[4]
+	Get V2; Get V6; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $280 // Capsule.Normal[i]
+	Get V3; Get V2; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V7
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V1; F32x4Mul; Set V3 // Capsule.Z[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V3; F32x4Add; Set V3 // Capsule.A[1]
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V3; Get V2; F32x4Sub; Set V2
+	Get R1; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
+	Get V6; Get V3; F32x4Pmin; Set V11
+	Get R1; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get V8; Get V11; F32x4Pmin; Set V11
+	Get V6; Get V3; F32x4Pmax; Set V3
+	Get V8; Get V3; F32x4Pmax; Set V3
 	Get V11; Get V2; F32x4Pmax; Set V2
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get V4; Get V6; F32x4Pmax; Set V6
-	Get V2; Get V6; F32x4Pmin; Set V6
-	Get R0; Get R4; I64Add; I32WrapI64; Get V6; V128Store $0, $216 // Capsule.Point[i]
-	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $120 // Capsule.Facing[i]
+	Get V3; Get V2; F32x4Pmin; Set V2
+	Get R0; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $184 // Capsule.Point[i]
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V0
+	Get R0; I32WrapI64; V128Load $392; Get V0; V128Xor; Set V0 // Capsule.Spills[3]
+	Get R0; I32WrapI64; V128Load $376; Get V12; F32x4Div; Set V12 // Capsule.Spills[2]
+	Get V0; Get V12; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $312 // Capsule.Normal[i]
+	Get V9; Get V5; F32x4Mul; Set V9
+	Get V7; Get V9; F32x4Add; Set V9
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V1; F32x4Mul; Set V12 // Capsule.Z[2]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V12; F32x4Add; Set V12 // Capsule.A[2]
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V12; Get V5; F32x4Sub; Set V5
+	Get R1; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $288; Set V12 // Leaf.Z1
+	Get V12; Get V4; F32x4Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $320; Set V0 // Leaf.Z2
+	Get V0; Get V1; F32x4Pmin; Set V1
+	Get V12; Get V4; F32x4Pmax; Set V4
+	Get V0; Get V4; F32x4Pmax; Set V4
+	Get V1; Get V5; F32x4Pmax; Set V5
+	Get V4; Get V5; F32x4Pmin; Set V5
+	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $216 // Capsule.Point[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V9; V128Store $0, $120 // Capsule.Facing[i]
 	Get R2; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $124 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
@@ -8374,18 +8287,18 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Walker.Best
-	Get R2; I32WrapI64; V128Load $124; Get V10; F32x4Le; Set V6 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $124; Get V10; F32x4Le; Set V5 // Walker.Dist
 	Get R2; I32WrapI64; V128Load $140; Get V10; F32x4Le; Set V10 // Walker.Dist
-	Get V6; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V6; Get V2; V128Andnot; Set V6
+	Get V5; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V5; Get V4; V128Andnot; Set V5
 	Get V10; Get R3; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V10 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V10; Get V2; V128Andnot; Set V10
-	Get V6; Get V10; I16x8NarrowI32x4S; Set V10
+	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V10; Get V4; V128Andnot; Set V10
+	Get V5; Get V10; I16x8NarrowI32x4S; Set V10
 	Get SP; Get V10; V128Store $0, $0    // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V10; Get V6; I8x16NarrowI16x8S; Set V10
+	V128Const $0x0, $0x0; Set V5
+	Get V10; Get V5; I8x16NarrowI16x8S; Set V10
 	Get V10; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
@@ -8438,65 +8351,50 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $224; Get V1; V128And; Set V10 // Block.Cats
-	Get R3; I32WrapI64; V128Load $240; Get V1; V128And; Set V1 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V10; Get V4; I32x4Eq; Set V10
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V4 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V9 // Block.MinX
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V8 // Walker.From[0]
-	Get V8; Get R3; I32WrapI64; V128Load $96; F32x4Sub; Set V0 // Block.MaxX
-	Get V0; Get V9; F32x4Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
-	Get V9; Get V9; F32x4Mul; Set V9
+	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R3; I32WrapI64; V128Load $224; Get V2; V128And; Set V7 // Block.Cats
+	Get R3; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V5
+	Get V7; Get V5; I32x4Eq; Set V7
+	Get V2; Get V5; I32x4Eq; Set V2
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Set V5 // Walker.To[0]
+	Get V5; Get R3; I32WrapI64; V128Load $0; F32x4Lt; Set V8 // Block.MinX
+	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Walker.From[0]
+	Get R3; I32WrapI64; V128Load $96; Get V10; F32x4Lt; Set V0 // Block.MaxX
+	Get V8; Get V0; V128Or; Set V8
 	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Set V0 // Walker.To[1]
-	Get R3; I32WrapI64; V128Load $32; Get V0; F32x4Sub; Set V5 // Block.MinY
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V2 // Walker.From[1]
-	Get V2; Get R3; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Block.MaxY
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V9; Get V5; F32x4Add; Set V9
-	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V5 // Walker.To[2]
-	Get R3; I32WrapI64; V128Load $64; Get V5; F32x4Sub; Set V3 // Block.MinZ
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.From[2]
-	Get V7; Get R3; I32WrapI64; V128Load $160; F32x4Sub; Set V6 // Block.MaxZ
-	Get V6; Get V3; F32x4Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V3
-	Get V3; Get V3; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Add; Set V9
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
-	Get V3; Get V9; F32x4Lt; Set V9
-	Get R3; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V4 // Block.MinX
-	Get V8; Get R3; I32WrapI64; V128Load $112; F32x4Sub; Set V8 // Block.MaxX
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get R3; I32WrapI64; V128Load $48; Get V0; F32x4Sub; Set V8 // Block.MinY
-	Get V2; Get R3; I32WrapI64; V128Load $144; F32x4Sub; Set V0 // Block.MaxY
-	Get V0; Get V8; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get R3; I32WrapI64; V128Load $80; Get V5; F32x4Sub; Set V8 // Block.MinZ
-	Get V7; Get R3; I32WrapI64; V128Load $176; F32x4Sub; Set V0 // Block.MaxZ
-	Get V0; Get V8; F32x4Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
-	Get V8; Get V8; F32x4Mul; Set V8
-	Get V4; Get V8; F32x4Add; Set V4
-	Get V3; Get V4; F32x4Lt; Set V4
+	Get V0; Get R3; I32WrapI64; V128Load $32; F32x4Lt; Set V6 // Block.MinY
+	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Set V1 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $128; Get V1; F32x4Lt; Set V4 // Block.MaxY
+	Get V6; Get V4; V128Or; Set V6
+	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Walker.To[2]
+	Get V4; Get R3; I32WrapI64; V128Load $64; F32x4Lt; Set V9 // Block.MinZ
+	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Set V3 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $160; Get V3; F32x4Lt; Set V11 // Block.MaxZ
+	Get V9; Get V11; V128Or; Set V9
+	Get V8; Get V6; V128Or; Set V8
+	Get V8; Get V9; V128Or; Set V8
+	Get V5; Get R3; I32WrapI64; V128Load $16; F32x4Lt; Set V5 // Block.MinX
+	Get R3; I32WrapI64; V128Load $112; Get V10; F32x4Lt; Set V10 // Block.MaxX
+	Get V5; Get V10; V128Or; Set V5
+	Get V0; Get R3; I32WrapI64; V128Load $48; F32x4Lt; Set V10 // Block.MinY
+	Get R3; I32WrapI64; V128Load $144; Get V1; F32x4Lt; Set V0 // Block.MaxY
+	Get V10; Get V0; V128Or; Set V10
+	Get V4; Get R3; I32WrapI64; V128Load $80; F32x4Lt; Set V0 // Block.MinZ
+	Get R3; I32WrapI64; V128Load $176; Get V3; F32x4Lt; Set V6 // Block.MaxZ
+	Get V0; Get V6; V128Or; Set V0
+	Get V5; Get V10; V128Or; Set V5
+	Get V5; Get V0; V128Or; Set V5
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V9; Get V10; V128Or; Set V10
-	Get V4; Get V1; V128Or; Set V1
-	Get V10; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V10
-	Get V1; Get V10; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get V8; Get V7; V128Or; Set V7
+	Get V5; Get V2; V128Or; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R5; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
@@ -8504,17 +8402,17 @@ to_leaf:
 	Get R4; Get R0; I64And; Set R4
 	Get R0; I64Const $63; I64ShrU; Set R0
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V1 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V10 // partition4[i]
+	Get R7; I32WrapI64; V128Load $0; Set V2 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V7 // partition4[i]
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
 	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $192; Set V4 // Block.Refs
-	Get R3; I32WrapI64; V128Load $208; Set V9 // Block.Refs
-	Get V4; Get V1; I8x16Swizzle; Get V9; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V4; Get V10; I8x16Swizzle; Get V9; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
+	Get R3; I32WrapI64; V128Load $192; Set V5 // Block.Refs
+	Get R3; I32WrapI64; V128Load $208; Set V8 // Block.Refs
+	Get V5; Get V2; I8x16Swizzle; Get V8; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V5; Get V7; I8x16Swizzle; Get V8; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V10; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $172 // Walker.Refs[i]
 	Get R7; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R0; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
@@ -8540,407 +8438,401 @@ to_vectorMissed4:
 	Get R3; Get R4; I64Add; Set R0
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V10 // Leaf.X1
-	Get V10; Get V1; F32x4Pmin; Set V4
-	Get R0; I32WrapI64; V128Load $128; Set V9 // Leaf.X2
-	Get V9; Get V4; F32x4Pmin; Set V4
-	Get V10; Get V1; F32x4Pmax; Set V8
-	Get V9; Get V8; F32x4Pmax; Set V8
-	Get V4; Get R2; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V4 // Walker.To[0]
-	Get R2; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Sub; Set V8 // Walker.From[0]
-	Get V8; Get V4; F32x4Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V4; Get V4; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $160; Set V8 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; V128Load $96; Set V7 // Leaf.X1
+	Get V7; Get V2; F32x4Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
+	Get V8; Get V5; F32x4Pmin; Set V5
+	Get V7; Get V2; F32x4Pmax; Set V10
+	Get V8; Get V10; F32x4Pmax; Set V10
+	Get R2; I32WrapI64; F32Load $60; F32x4Splat; Get V5; F32x4Lt; Set V5 // Walker.To[0]
+	Get V10; Get R2; I32WrapI64; F32Load $48; F32x4Splat; F32x4Lt; Set V10 // Walker.From[0]
+	Get V5; Get V10; V128Or; Set V5
+	Get R0; I32WrapI64; V128Load $160; Set V10 // Leaf.Y0
 	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.Y1
-	Get V0; Get V8; F32x4Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $224; Set V2 // Leaf.Y2
-	Get V2; Get V5; F32x4Pmin; Set V5
-	Get V0; Get V8; F32x4Pmax; Set V3
-	Get V2; Get V3; F32x4Pmax; Set V3
-	Get V5; Get R2; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V5 // Walker.To[1]
-	Get R2; I32WrapI64; F32Load $52; F32x4Splat; Get V3; F32x4Sub; Set V3 // Walker.From[1]
-	Get V3; Get V5; F32x4Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Add; Set V4
-	Get R0; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
-	Get V3; Get V5; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $320; Set V6 // Leaf.Z2
-	Get V6; Get V7; F32x4Pmin; Set V7
-	Get V3; Get V5; F32x4Pmax; Set V11
-	Get V6; Get V11; F32x4Pmax; Set V11
-	Get V7; Get R2; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V7 // Walker.To[2]
-	Get R2; I32WrapI64; F32Load $56; F32x4Splat; Get V11; F32x4Sub; Set V11 // Walker.From[2]
-	Get V11; Get V7; F32x4Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get V7; Get V7; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
-	Get V4; Get R2; I32WrapI64; F32Load $44; F32x4Splat; F32x4Le; Set V4 // Walker.Best
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V0; Get V10; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; V128Load $224; Set V1 // Leaf.Y2
+	Get V1; Get V6; F32x4Pmin; Set V6
+	Get V0; Get V10; F32x4Pmax; Set V4
+	Get V1; Get V4; F32x4Pmax; Set V4
+	Get R2; I32WrapI64; F32Load $64; F32x4Splat; Get V6; F32x4Lt; Set V6 // Walker.To[1]
+	Get V4; Get R2; I32WrapI64; F32Load $52; F32x4Splat; F32x4Lt; Set V4 // Walker.From[1]
+	Get V6; Get V4; V128Or; Set V6
+	Get R0; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
+	Get R0; I32WrapI64; V128Load $288; Set V9 // Leaf.Z1
+	Get V9; Get V4; F32x4Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
+	Get V11; Get V3; F32x4Pmin; Set V3
+	Get V9; Get V4; F32x4Pmax; Set V12
+	Get V11; Get V12; F32x4Pmax; Set V12
+	Get R2; I32WrapI64; F32Load $68; F32x4Splat; Get V3; F32x4Lt; Set V3 // Walker.To[2]
+	Get V12; Get R2; I32WrapI64; F32Load $56; F32x4Splat; F32x4Lt; Set V12 // Walker.From[2]
+	Get V3; Get V12; V128Or; Set V3
+	Get V5; Get V6; V128Or; Set V5
+	Get V5; Get V3; V128Or; Set V5
+	Get V5; V128Const $0x0, $0x0; F32x4Eq; Set V5
+	Get V5; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V10; Get V1; F32x4Pmin; Set V7
-	Get V9; Get V7; F32x4Pmin; Set V7
-	Get V10; Get V1; F32x4Pmax; Set V11
-	Get V9; Get V11; F32x4Pmax; Set V9
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Capsule.A[0]
-	Get V11; Get V7; F32x4Sub; Set V7
-	Get V9; Get V11; F32x4Sub; Set V9
-	Get V9; Get V7; F32x4Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F32x4Pmax; Set V9
-	Get V0; Get V8; F32x4Pmin; Set V7
-	Get V2; Get V7; F32x4Pmin; Set V7
-	Get V0; Get V8; F32x4Pmax; Set V12
-	Get V2; Get V12; F32x4Pmax; Set V2
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
-	Get V2; Get R1; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V2 // Capsule.A[1]
-	Get V2; Get V7; F32x4Pmax; Set V2
-	Get V9; Get V2; F32x4Pmax; Set V9
-	Get V3; Get V5; F32x4Pmin; Set V2
-	Get V6; Get V2; F32x4Pmin; Set V2
-	Get V3; Get V5; F32x4Pmax; Set V7
-	Get V6; Get V7; F32x4Pmax; Set V7
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[2]
-	Get V7; Get R1; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V7 // Capsule.A[2]
-	Get V7; Get V2; F32x4Pmax; Set V2
-	Get V9; Get V2; F32x4Pmax; Set V9
-	Get V9; V128Const $0x3480000034800000, $0x3480000034800000; F32x4Mul; Set V2
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V7 // Capsule.Radius
-	Get V2; Get V7; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Pmin; Set V6
+	Get V8; Get V6; F32x4Pmin; Set V6
+	Get V7; Get V2; F32x4Pmax; Set V3
+	Get V8; Get V3; F32x4Pmax; Set V8
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V3 // Capsule.A[0]
+	Get V3; Get V6; F32x4Sub; Set V6
+	Get V8; Get V3; F32x4Sub; Set V8
+	Get V8; Get V6; F32x4Pmax; Set V8
+	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V8
+	Get V0; Get V10; F32x4Pmin; Set V6
+	Get V1; Get V6; F32x4Pmin; Set V6
+	Get V0; Get V10; F32x4Pmax; Set V12
+	Get V1; Get V12; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V6; F32x4Sub; Set V6 // Capsule.A[1]
+	Get V1; Get R1; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V1 // Capsule.A[1]
+	Get V1; Get V6; F32x4Pmax; Set V6
+	Get V8; Get V6; F32x4Pmax; Set V8
+	Get V9; Get V4; F32x4Pmin; Set V6
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get V9; Get V4; F32x4Pmax; Set V1
+	Get V11; Get V1; F32x4Pmax; Set V1
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V6; F32x4Sub; Set V6 // Capsule.A[2]
+	Get V1; Get R1; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V1 // Capsule.A[2]
+	Get V1; Get V6; F32x4Pmax; Set V6
+	Get V8; Get V6; F32x4Pmax; Set V8
+	Get V8; V128Const $0x3480000034800000, $0x3480000034800000; F32x4Mul; Set V6
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V1 // Capsule.Radius
+	Get V6; Get V1; F32x4Mul; Set V6
 
 	// The way from edge 0 to the axis.
-	Get V11; Get V1; F32x4Sub; Set V7
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V8; F32x4Sub; Set V6 // Capsule.A[1]
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V5; F32x4Sub; Set V12 // Capsule.A[2]
-	Get V10; Get V1; F32x4Sub; Set V1
-	Get V0; Get V8; F32x4Sub; Set V8
-	Get V3; Get V5; F32x4Sub; Set V0
-	Get V7; Get V1; F32x4Mul; Set V5
-	Get V6; Get V8; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V12; Get V0; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Add; Set V5
-	Get V1; Get V1; F32x4Mul; Set V3
-	Get V8; Get V8; F32x4Mul; Set V13
-	Get V3; Get V13; F32x4Add; Set V3
-	Get V0; Get V0; F32x4Mul; Set V13
-	Get V3; Get V13; F32x4Add; Set V3
-	Get V5; Get V3; F32x4Div; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V3
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V3; F32x4Pmin; Set V3
-	Get V1; Get V3; F32x4Mul; Set V1
-	Get V8; Get V3; F32x4Mul; Set V8
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get V7; Get V1; F32x4Sub; Set V1
-	Get V6; Get V8; F32x4Sub; Set V8
-	Get V12; Get V0; F32x4Sub; Set V0
-	Get V1; Get V1; F32x4Mul; Set V7
-	Get V8; Get V8; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V7
-	Get V0; Get V0; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V7
-	Get V5; Get V3; F32x4Eq; Set V5
-	Get V5; Get V2; V128And; Set V5
-	Get V7; Get V5; F32x4Sub; Set V5
-
-	// The way from edge 1 to the axis.
-	Get V11; Get V10; F32x4Sub; Set V3
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V7 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $192; Set V6 // Leaf.Y1
-	Get V7; Get V6; F32x4Sub; Set V7
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V11 // Capsule.A[2]
-	Get V11; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z1
-	Get R0; I32WrapI64; V128Load $128; Get V10; F32x4Sub; Set V10 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $224; Get V6; F32x4Sub; Set V6 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
-	Get V3; Get V10; F32x4Mul; Set V13
-	Get V7; Get V6; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V4; V128Store $0, $344 // Capsule.Spills[0]
-	Get V13; Get V14; F32x4Add; Set V4
-	Get V11; Get V12; F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Add; Set V4
+	Get V3; Get V2; F32x4Sub; Set V1
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V11 // Capsule.A[1]
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V4; F32x4Sub; Set V12 // Capsule.A[2]
+	Get V7; Get V2; F32x4Sub; Set V2
+	Get V0; Get V10; F32x4Sub; Set V10
+	Get V9; Get V4; F32x4Sub; Set V0
+	Get V1; Get V2; F32x4Mul; Set V4
+	Get V11; Get V10; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V12; Get V0; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V2; Get V2; F32x4Mul; Set V9
 	Get V10; Get V10; F32x4Mul; Set V13
-	Get V6; Get V6; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V9; V128Store $0, $360 // Capsule.Spills[1]
-	Get V13; Get V14; F32x4Add; Set V9
-	Get V12; Get V12; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
+	Get V0; Get V0; F32x4Mul; Set V13
 	Get V9; Get V13; F32x4Add; Set V9
 	Get V4; Get V9; F32x4Div; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V9
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V9; F32x4Pmin; Set V9
+	Get V2; Get V9; F32x4Mul; Set V2
 	Get V10; Get V9; F32x4Mul; Set V10
-	Get V6; Get V9; F32x4Mul; Set V6
-	Get V12; Get V9; F32x4Mul; Set V12
-	Get V3; Get V10; F32x4Sub; Set V10
-	Get V7; Get V6; F32x4Sub; Set V3
-	Get V11; Get V12; F32x4Sub; Set V7
-	Get V10; Get V10; F32x4Mul; Set V6
-	Get V3; Get V3; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V7; Get V7; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V1; Get V2; F32x4Sub; Set V2
+	Get V11; Get V10; F32x4Sub; Set V10
+	Get V12; Get V0; F32x4Sub; Set V0
+	Get V2; Get V2; F32x4Mul; Set V1
+	Get V10; Get V10; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V1
+	Get V0; Get V0; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V1
 	Get V4; Get V9; F32x4Eq; Set V4
-	Get V4; Get V2; V128And; Set V4
-	Get V6; Get V4; F32x4Sub; Set V4
-	Get V4; Get V5; F32x4Lt; Set V9
-	Get V5; Get V4; F32x4Pmin; Set V4
-	Get V10; Get V1; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V3; Get V8; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V7; Get V0; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V9
+	Get V4; Get V6; V128And; Set V4
+	Get V1; Get V4; F32x4Sub; Set V1
+
+	// The way from edge 1 to the axis.
+	Get V3; Get V7; F32x4Sub; Set V4
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V9 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Leaf.Y1
+	Get V9; Get V3; F32x4Sub; Set V9
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V11 // Capsule.A[2]
+	Get V11; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z1
+	Get R0; I32WrapI64; V128Load $128; Get V7; F32x4Sub; Set V7 // Leaf.X2
+	Get R0; I32WrapI64; V128Load $224; Get V3; F32x4Sub; Set V3 // Leaf.Y2
+	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Leaf.Z2, Leaf.Z1
+	Get V4; Get V7; F32x4Mul; Set V13
+	Get V9; Get V3; F32x4Mul; Set V14
+	Get R1; I32WrapI64; Get V5; V128Store $0, $344 // Capsule.Spills[0]
+	Get V13; Get V14; F32x4Add; Set V5
+	Get V11; Get V12; F32x4Mul; Set V13
+	Get V5; Get V13; F32x4Add; Set V5
+	Get V7; Get V7; F32x4Mul; Set V13
+	Get V3; Get V3; F32x4Mul; Set V14
+	Get R1; I32WrapI64; Get V8; V128Store $0, $360 // Capsule.Spills[1]
+	Get V13; Get V14; F32x4Add; Set V8
+	Get V12; Get V12; F32x4Mul; Set V13
+	Get V8; Get V13; F32x4Add; Set V8
+	Get V5; Get V8; F32x4Div; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V8
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Pmin; Set V8
+	Get V7; Get V8; F32x4Mul; Set V7
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V12; Get V8; F32x4Mul; Set V12
+	Get V4; Get V7; F32x4Sub; Set V7
+	Get V9; Get V3; F32x4Sub; Set V4
+	Get V11; Get V12; F32x4Sub; Set V9
+	Get V7; Get V7; F32x4Mul; Set V3
+	Get V4; Get V4; F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Add; Set V3
+	Get V9; Get V9; F32x4Mul; Set V11
+	Get V3; Get V11; F32x4Add; Set V3
+	Get V5; Get V8; F32x4Eq; Set V5
+	Get V5; Get V6; V128And; Set V5
+	Get V3; Get V5; F32x4Sub; Set V5
+	Get V5; Get V1; F32x4Lt; Set V8
+	Get V1; Get V5; F32x4Pmin; Set V5
+	Get V7; Get V2; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V4; Get V10; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V9; Get V0; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
 
 	// The way from edge 2 to the axis.
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V8 // Capsule.A[0]
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Capsule.A[0]
 	Get R0; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get V8; Get V0; F32x4Sub; Set V8
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V5 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $224; Set V3 // Leaf.Y2
-	Get V5; Get V3; F32x4Sub; Set V5
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Capsule.A[2]
-	Get R0; I32WrapI64; V128Load $320; Set V6 // Leaf.Z2
-	Get V7; Get V6; F32x4Sub; Set V7
+	Get V10; Get V0; F32x4Sub; Set V10
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get V1; Get V4; F32x4Sub; Set V1
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V9 // Capsule.A[2]
+	Get R0; I32WrapI64; V128Load $320; Set V3 // Leaf.Z2
+	Get V9; Get V3; F32x4Sub; Set V9
 	Get R0; I32WrapI64; V128Load $64; Get V0; F32x4Sub; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $160; Get V3; F32x4Sub; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $256; Get V6; F32x4Sub; Set V6 // Leaf.Z0
-	Get V8; Get V0; F32x4Mul; Set V11
-	Get V5; Get V3; F32x4Mul; Set V12
+	Get R0; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V4 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $256; Get V3; F32x4Sub; Set V3 // Leaf.Z0
+	Get V10; Get V0; F32x4Mul; Set V11
+	Get V1; Get V4; F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
-	Get V7; Get V6; F32x4Mul; Set V12
+	Get V9; Get V3; F32x4Mul; Set V12
 	Get V11; Get V12; F32x4Add; Set V11
 	Get V0; Get V0; F32x4Mul; Set V12
-	Get V3; Get V3; F32x4Mul; Set V13
+	Get V4; Get V4; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
-	Get V6; Get V6; F32x4Mul; Set V13
+	Get V3; Get V3; F32x4Mul; Set V13
 	Get V12; Get V13; F32x4Add; Set V12
 	Get V11; Get V12; F32x4Div; Set V11
 	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V12
 	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V12; F32x4Pmin; Set V12
 	Get V0; Get V12; F32x4Mul; Set V0
+	Get V4; Get V12; F32x4Mul; Set V4
 	Get V3; Get V12; F32x4Mul; Set V3
-	Get V6; Get V12; F32x4Mul; Set V6
-	Get V8; Get V0; F32x4Sub; Set V8
-	Get V5; Get V3; F32x4Sub; Set V0
-	Get V7; Get V6; F32x4Sub; Set V5
-	Get V8; Get V8; F32x4Mul; Set V3
-	Get V0; Get V0; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V5; Get V5; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V11; Get V12; F32x4Eq; Set V7
-	Get V7; Get V2; V128And; Set V2
-	Get V3; Get V2; F32x4Sub; Set V2
-	Get V2; Get V4; F32x4Lt; Set V4
-	Get V8; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V0; Get V10; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V5; Get V9; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
+	Get V10; Get V0; F32x4Sub; Set V10
+	Get V1; Get V4; F32x4Sub; Set V0
+	Get V9; Get V3; F32x4Sub; Set V1
+	Get V10; Get V10; F32x4Mul; Set V4
+	Get V0; Get V0; F32x4Mul; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
 	Get V1; Get V1; F32x4Mul; Set V9
-	Get V10; Get V10; F32x4Mul; Set V8
-	Get V9; Get V8; F32x4Add; Set V9
-	Get V4; Get V4; F32x4Mul; Set V8
-	Get V9; Get V8; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
+	Get V4; Get V9; F32x4Add; Set V4
+	Get V11; Get V12; F32x4Eq; Set V9
+	Get V9; Get V6; V128And; Set V6
+	Get V4; Get V6; F32x4Sub; Set V6
+	Get V6; Get V5; F32x4Lt; Set V5
+	Get V10; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V0; Get V7; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V1; Get V8; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V2; Get V2; F32x4Mul; Set V8
+	Get V7; Get V7; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V5; Get V5; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R0; I32WrapI64; V128Load $352; Set V8 // Leaf.NormalX
-	Get V8; Get V8; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V5 // Leaf.NormalY
-	Get V5; Get V5; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V2; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
+	Get R0; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
+	Get V10; Get V10; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
+	Get V6; Get V6; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V1; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get V8; Get V0; F32x4Div; Set V8
-	Get V5; Get V0; F32x4Div; Set V5
-	Get V2; Get V0; F32x4Div; Set V0
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V2 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V3 // Leaf.X0
-	Get V2; Get V3; F32x4Sub; Set V7
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V6 // Capsule.A[1]
-	Get V6; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V11 // Leaf.Y0
+	Get V10; Get V0; F32x4Div; Set V10
+	Get V6; Get V0; F32x4Div; Set V6
+	Get V1; Get V0; F32x4Div; Set V0
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get V1; Get V4; F32x4Sub; Set V9
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
+	Get V3; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V11 // Leaf.Y0
 	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V12 // Capsule.A[2], Leaf.Z0
-	Get V8; Get V7; F32x4Mul; Set V7
-	Get V5; Get V11; F32x4Mul; Set V11
-	Get V7; Get V11; F32x4Add; Set V7
+	Get V10; Get V9; F32x4Mul; Set V9
+	Get V6; Get V11; F32x4Mul; Set V11
+	Get V9; Get V11; F32x4Add; Set V9
 	Get V0; Get V12; F32x4Mul; Set V11
-	Get V7; Get V11; F32x4Add; Set V7
+	Get V9; Get V11; F32x4Add; Set V9
 	Get R0; I32WrapI64; V128Load $96; Set V11 // Leaf.X1
-	Get V11; Get V3; F32x4Sub; Set V11
+	Get V11; Get V4; F32x4Sub; Set V11
 	Get R0; I32WrapI64; V128Load $192; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V12 // Leaf.Y1, Leaf.Y0
 	Get R0; I32WrapI64; V128Load $288; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V13 // Leaf.Z1, Leaf.Z0
-	Get V2; Get V3; F32x4Sub; Set V2
-	Get V6; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V6 // Capsule.A[2], Leaf.Z0
-	Get V12; Get V6; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V4; V128Store $0, $376 // Capsule.Spills[2]
-	Get V13; Get V3; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $160; F32x4Sub; Set V4 // Leaf.Y0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $256; F32x4Sub; Set V3 // Capsule.A[2], Leaf.Z0
+	Get V12; Get V3; F32x4Mul; Set V14
+	Get R1; I32WrapI64; Get V5; V128Store $0, $376 // Capsule.Spills[2]
+	Get V13; Get V4; F32x4Mul; Set V5
 	Get R1; I32WrapI64; Get V0; V128Store $0, $392 // Capsule.Spills[3]
-	Get V14; Get V4; F32x4Sub; Set V4
+	Get V14; Get V5; F32x4Sub; Set V5
 	Get R0; I32WrapI64; V128Load $352; Set V0 // Leaf.NormalX
-	Get V0; Get V4; F32x4Mul; Set V4
-	Get V13; Get V2; F32x4Mul; Set V0
-	Get V11; Get V6; F32x4Mul; Set V6
-	Get V0; Get V6; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.NormalY
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V4
-	Get V11; Get V3; F32x4Mul; Set V0
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V4
+	Get V0; Get V5; F32x4Mul; Set V5
+	Get V13; Get V1; F32x4Mul; Set V0
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $384; Set V3 // Leaf.NormalY
+	Get V3; Get V0; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V5
+	Get V11; Get V4; F32x4Mul; Set V0
+	Get V12; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Add; Set V5
 	Get R0; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $224; Set V3 // Leaf.Y2
-	Get V3; Get R0; I32WrapI64; V128Load $192; F32x4Sub; Set V3 // Leaf.Y1
-	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V6 // Leaf.Z2, Leaf.Z1
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $224; Set V4 // Leaf.Y2
+	Get V4; Get R0; I32WrapI64; V128Load $192; F32x4Sub; Set V4 // Leaf.Y1
+	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V3 // Leaf.Z2, Leaf.Z1
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
 	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get R0; I32WrapI64; V128Load $192; F32x4Sub; Set V11 // Capsule.A[1], Leaf.Y1
 	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $288; F32x4Sub; Set V12 // Capsule.A[2], Leaf.Z1
-	Get V3; Get V12; F32x4Mul; Set V13
-	Get V6; Get V11; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V10; V128Store $0, $408 // Capsule.Spills[4]
-	Get V13; Get V14; F32x4Sub; Set V10
+	Get V4; Get V12; F32x4Mul; Set V13
+	Get V3; Get V11; F32x4Mul; Set V14
+	Get R1; I32WrapI64; Get V7; V128Store $0, $408 // Capsule.Spills[4]
+	Get V13; Get V14; F32x4Sub; Set V7
 	Get R0; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
-	Get V13; Get V10; F32x4Mul; Set V10
-	Get V6; Get V2; F32x4Mul; Set V6
+	Get V13; Get V7; F32x4Mul; Set V7
+	Get V3; Get V1; F32x4Mul; Set V3
 	Get V0; Get V12; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Sub; Set V6
+	Get V3; Get V12; F32x4Sub; Set V3
 	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V10; Get V6; F32x4Add; Set V10
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V7
 	Get V0; Get V11; F32x4Mul; Set V0
-	Get V3; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V0; F32x4Mul; Set V0
-	Get V10; Get V0; F32x4Add; Set V10
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V7
 	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V2 // Leaf.X2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $160; Set V3 // Leaf.Y0
-	Get V3; Get R0; I32WrapI64; V128Load $224; F32x4Sub; Set V3 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $320; F32x4Sub; Set V6 // Leaf.Z0, Leaf.Z2
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
+	Get V4; Get R0; I32WrapI64; V128Load $224; F32x4Sub; Set V4 // Leaf.Y2
+	Get R0; I32WrapI64; V128Load $256; Get R0; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z0, Leaf.Z2
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
 	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get R0; I32WrapI64; V128Load $224; F32x4Sub; Set V11 // Capsule.A[1], Leaf.Y2
 	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get R0; I32WrapI64; V128Load $320; F32x4Sub; Set V12 // Capsule.A[2], Leaf.Z2
-	Get V3; Get V12; F32x4Mul; Set V13
-	Get V6; Get V11; F32x4Mul; Set V14
-	Get R1; I32WrapI64; Get V5; V128Store $0, $424 // Capsule.Spills[5]
-	Get V13; Get V14; F32x4Sub; Set V5
+	Get V4; Get V12; F32x4Mul; Set V13
+	Get V3; Get V11; F32x4Mul; Set V14
+	Get R1; I32WrapI64; Get V6; V128Store $0, $424 // Capsule.Spills[5]
+	Get V13; Get V14; F32x4Sub; Set V6
 	Get R0; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
-	Get V13; Get V5; F32x4Mul; Set V5
-	Get V6; Get V2; F32x4Mul; Set V6
+	Get V13; Get V6; F32x4Mul; Set V6
+	Get V3; Get V1; F32x4Mul; Set V3
 	Get V0; Get V12; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Sub; Set V6
+	Get V3; Get V12; F32x4Sub; Set V3
 	Get R0; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Add; Set V5
+	Get V12; Get V3; F32x4Mul; Set V3
+	Get V6; Get V3; F32x4Add; Set V6
 	Get V0; Get V11; F32x4Mul; Set V0
-	Get V3; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $416; Set V2 // Leaf.NormalZ
-	Get V2; Get V0; F32x4Mul; Set V0
-	Get V5; Get V0; F32x4Add; Set V0
-	Get V10; Get V4; F32x4Pmin; Set V10
-	Get V0; Get V10; F32x4Pmin; Set V10
-	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V4
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $360; Set V5 // Capsule.Spills[1]
-	Get V5; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V2
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V3 // Capsule.Radius
-	Get V3; Get V2; F32x4Add; Set V6
-	Get V9; Get V6; F32x4Le; Set V11
-	Get V0; Get V6; F32x4Le; Set V6
-	Get V4; Get V6; V128And; Set V6
-	Get V11; Get V6; V128Or; Set V6
-	Get R1; I32WrapI64; V128Load $344; Get V6; V128And; Set V6 // Capsule.Spills[0]
-	Get V6; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V0
+	Get V7; Get V5; F32x4Pmin; Set V7
+	Get V0; Get V7; F32x4Pmin; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V5
+	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $360; Set V6 // Capsule.Spills[1]
+	Get V6; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V4 // Capsule.Radius
+	Get V4; Get V1; F32x4Add; Set V3
+	Get V8; Get V3; F32x4Le; Set V11
+	Get V0; Get V3; F32x4Le; Set V3
+	Get V5; Get V3; V128And; Set V3
+	Get V11; Get V3; V128Or; Set V3
+	Get R1; I32WrapI64; V128Load $344; Get V3; V128And; Set V3 // Capsule.Spills[0]
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V0; Get V9; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V3; Get V0; F32x4Sub; Set V11
+	Get V0; Get V8; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get V4; Get V0; F32x4Sub; Set V11
 	Get R1; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $88 // Capsule.Depth[i]
-	Get V5; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V11
-	Get V3; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V12
+	Get V6; V128Const $0x3c0000003c000000, $0x3c0000003c000000; F32x4Mul; Set V11
+	Get V4; V128Const $0x3e8000003e800000, $0x3e8000003e800000; F32x4Mul; Set V12
 	Get V12; Get V11; F32x4Pmax; Set V11
-	Get V2; Get V11; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V5; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V5
-	Get V5; Get V5; F32x4Mul; Set V5
-	Get V5; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V5
-	Get V5; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V5
-	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
-	Get V5; Get V10; F32x4Lt; Set V10
-	Get V11; Get V0; F32x4Lt; Set V5
-	Get V3; Get V2; F32x4Sub; Set V2
-	Get V0; Get V2; F32x4Lt; Set V2
-	Get V10; Get V5; V128And; Set V10
-	Get V10; Get V2; V128And; Set V10
-	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V10; V128Andnot; Set V10
-	Get V10; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V10
-	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
-	Get V8; Get V2; V128Xor; Set V8
-	Get V1; Get V9; F32x4Div; Set V1
-	Get V8; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $248 // Capsule.Normal[i]
-	Get V13; Get V1; F32x4Mul; Set V8
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get V3; Get V2; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $128; Set V6 // Leaf.X2
-	Get V6; Get V7; F32x4Pmin; Set V7
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get V6; Get V2; F32x4Pmax; Set V2
-	Get V7; Get V1; F32x4Pmax; Set V1
-	Get V2; Get V1; F32x4Pmin; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $152 // Capsule.Point[i]
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $424; Get V1; V128Xor; Set V1 // Capsule.Spills[5]
-	Get R1; I32WrapI64; V128Load $408; Get V9; F32x4Div; Set V2 // Capsule.Spills[4]
-	Get V1; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $280 // Capsule.Normal[i]
-	Get R0; I32WrapI64; V128Load $384; Get V1; F32x4Mul; Set V2 // Leaf.NormalY
-	Get V8; Get V2; F32x4Add; Set V8
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $160; Set V2 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $192; Set V3 // Leaf.Y1
-	Get V3; Get V2; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
-	Get V6; Get V7; F32x4Pmin; Set V7
-	Get V3; Get V2; F32x4Pmax; Set V2
-	Get V6; Get V2; F32x4Pmax; Set V2
-	Get V7; Get V1; F32x4Pmax; Set V1
-	Get V2; Get V1; F32x4Pmin; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $184 // Capsule.Point[i]
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $392; Get V1; V128Xor; Set V1 // Capsule.Spills[3]
-	Get R1; I32WrapI64; V128Load $376; Get V9; F32x4Div; Set V9 // Capsule.Spills[2]
-	Get V1; Get V9; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $312 // Capsule.Normal[i]
-	Get R0; I32WrapI64; V128Load $416; Get V1; F32x4Mul; Set V4 // Leaf.NormalZ
-	Get V8; Get V4; F32x4Add; Set V4
-	Get V1; Get V0; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[2]
-	Get R0; I32WrapI64; V128Load $256; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $288; Set V8 // Leaf.Z1
-	Get V8; Get V9; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; V128Load $320; Set V5 // Leaf.Z2
-	Get V5; Get V0; F32x4Pmin; Set V0
-	Get V8; Get V9; F32x4Pmax; Set V9
-	Get V5; Get V9; F32x4Pmax; Set V9
-	Get V0; Get V1; F32x4Pmax; Set V1
-	Get V9; Get V1; F32x4Pmin; Set V1
-	Get R1; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $216 // Capsule.Point[i]
-	Get R1; Get R4; I64Add; I32WrapI64; Get V4; V128Store $0, $120 // Capsule.Facing[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $124 // Walker.Dist[i]
+	Get V1; Get V11; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V6; V128Const $0x4080000040800000, $0x4080000040800000; F32x4Mul; Set V6
+	Get V6; Get V6; F32x4Mul; Set V6
+	Get V6; V128Const $0x3580000035800000, $0x3580000035800000; F32x4Mul; Set V6
+	Get V6; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V6
+	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
+	Get V6; Get V7; F32x4Lt; Set V7
+	Get V11; Get V0; F32x4Lt; Set V6
+	Get V4; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Lt; Set V1
+	Get V7; Get V6; V128And; Set V7
+	Get V7; Get V1; V128And; Set V7
+	V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V7; V128Andnot; Set V7
+	Get V7; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V9; V128Const $0x0, $0x0; F32x4Lt; Set V6
+	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V1
+	Get V10; Get V1; V128Xor; Set V10
+	Get V2; Get V8; F32x4Div; Set V2
+	Get V10; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $248 // Capsule.Normal[i]
+	Get V13; Get V2; F32x4Mul; Set V10
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get R1; I32WrapI64; F32Load $0; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
+	Get V4; Get V1; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
+	Get V3; Get V9; F32x4Pmin; Set V9
+	Get V4; Get V1; F32x4Pmax; Set V1
+	Get V3; Get V1; F32x4Pmax; Set V1
+	Get V9; Get V2; F32x4Pmax; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $152 // Capsule.Point[i]
+	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $424; Get V2; V128Xor; Set V2 // Capsule.Spills[5]
+	Get R1; I32WrapI64; V128Load $408; Get V8; F32x4Div; Set V1 // Capsule.Spills[4]
+	Get V2; Get V1; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $280 // Capsule.Normal[i]
+	Get R0; I32WrapI64; V128Load $384; Get V2; F32x4Mul; Set V1 // Leaf.NormalY
+	Get V10; Get V1; F32x4Add; Set V10
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get R1; I32WrapI64; F32Load $4; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.Y1
+	Get V4; Get V1; F32x4Pmin; Set V9
+	Get R0; I32WrapI64; V128Load $224; Set V3 // Leaf.Y2
+	Get V3; Get V9; F32x4Pmin; Set V9
+	Get V4; Get V1; F32x4Pmax; Set V1
+	Get V3; Get V1; F32x4Pmax; Set V1
+	Get V9; Get V2; F32x4Pmax; Set V2
+	Get V1; Get V2; F32x4Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $184 // Capsule.Point[i]
+	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $392; Get V2; V128Xor; Set V2 // Capsule.Spills[3]
+	Get R1; I32WrapI64; V128Load $376; Get V8; F32x4Div; Set V8 // Capsule.Spills[2]
+	Get V2; Get V8; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $312 // Capsule.Normal[i]
+	Get R0; I32WrapI64; V128Load $416; Get V2; F32x4Mul; Set V5 // Leaf.NormalZ
+	Get V10; Get V5; F32x4Add; Set V5
+	Get V2; Get V0; F32x4Mul; Set V2
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Get V2; F32x4Sub; Set V2 // Capsule.A[2]
+	Get R0; I32WrapI64; V128Load $256; Set V8 // Leaf.Z0
+	Get R0; I32WrapI64; V128Load $288; Set V10 // Leaf.Z1
+	Get V10; Get V8; F32x4Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $320; Set V6 // Leaf.Z2
+	Get V6; Get V0; F32x4Pmin; Set V0
+	Get V10; Get V8; F32x4Pmax; Set V8
+	Get V6; Get V8; F32x4Pmax; Set V8
+	Get V0; Get V2; F32x4Pmax; Set V2
+	Get V8; Get V2; F32x4Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $216 // Capsule.Point[i]
+	Get R1; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $120 // Capsule.Facing[i]
+	Get R2; Get R4; I64Add; I32WrapI64; Get V7; V128Store $0, $124 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
 	Get R2; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
@@ -8950,20 +8842,20 @@ to_vectorMissed4:
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $124; Get V1; F32x4Le; Set V10 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $140; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V10; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V10 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
-	Get V10; Get V4; V128Andnot; Set V10
-	Get V1; Get R3; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
-	Get V1; Get V4; V128Andnot; Set V1
-	Get V10; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V10
-	Get V1; Get V10; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
+	Get R2; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V7 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get V7; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V5 // Leaf.Faces, Walker.Skip
+	Get V7; Get V5; V128Andnot; Set V7
+	Get V2; Get R3; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V5 // Leaf.Faces, Walker.Skip
+	Get V2; Get V5; V128Andnot; Set V2
+	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V2; Get V7; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
 	Get R3; I64Const $0; I64Eq; BrIf to_miss1
@@ -12694,64 +12586,43 @@ to_leaf:
 	Get V1; Get V2; I32x4Eq; Set V1
 	Get V0; Get V2; I32x4Eq; Set V0
 	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V2 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.MinX
+	Get V2; Get R1; I32WrapI64; V128Load $0; F64x2Lt; Set V3 // Block.MinX
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.From[0]
-	Get V5; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V9 // Block.MaxX
-	Get V9; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $64; Get V9; F64x2Sub; Set V7 // Block.MinY
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get V10; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
-	Get V7; Get V4; F64x2Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $144; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get R1; I32WrapI64; V128Load $80; Get V9; F64x2Sub; Set V3 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V6; Get V3; F64x2Add; Set V6
-	Get V7; Get V6; F64x2Lt; Set V6
-	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V3 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $160; F64x2Sub; Set V8 // Block.MaxX
-	Get V8; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V9; F64x2Sub; Set V8 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxY
-	Get V11; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V3; Get V8; F64x2Add; Set V3
-	Get V7; Get V3; F64x2Lt; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $176; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get R1; I32WrapI64; V128Load $112; Get V9; F64x2Sub; Set V5 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V9 // Block.MaxY
-	Get V9; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Add; Set V2
-	Get V7; Get V2; F64x2Lt; Set V2
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $128; Get V5; F64x2Lt; Set V7 // Block.MaxX
+	Get V3; Get V7; V128Or; Set V3
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Walker.To[1]
+	Get V7; Get R1; I32WrapI64; V128Load $64; F64x2Lt; Set V6 // Block.MinY
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $192; Get V9; F64x2Lt; Set V4 // Block.MaxY
+	Get V6; Get V4; V128Or; Set V6
+	Get V3; Get V6; V128Or; Set V3
+	Get V2; Get R1; I32WrapI64; V128Load $16; F64x2Lt; Set V6 // Block.MinX
+	Get R1; I32WrapI64; V128Load $144; Get V5; F64x2Lt; Set V4 // Block.MaxX
+	Get V6; Get V4; V128Or; Set V6
+	Get V7; Get R1; I32WrapI64; V128Load $80; F64x2Lt; Set V4 // Block.MinY
+	Get R1; I32WrapI64; V128Load $208; Get V9; F64x2Lt; Set V8 // Block.MaxY
+	Get V4; Get V8; V128Or; Set V4
+	Get V6; Get V4; V128Or; Set V6
+	Get V2; Get R1; I32WrapI64; V128Load $32; F64x2Lt; Set V4 // Block.MinX
+	Get R1; I32WrapI64; V128Load $160; Get V5; F64x2Lt; Set V8 // Block.MaxX
+	Get V4; Get V8; V128Or; Set V4
+	Get V7; Get R1; I32WrapI64; V128Load $96; F64x2Lt; Set V8 // Block.MinY
+	Get R1; I32WrapI64; V128Load $224; Get V9; F64x2Lt; Set V10 // Block.MaxY
+	Get V8; Get V10; V128Or; Set V8
+	Get V4; Get V8; V128Or; Set V4
+	Get V2; Get R1; I32WrapI64; V128Load $48; F64x2Lt; Set V2 // Block.MinX
+	Get R1; I32WrapI64; V128Load $176; Get V5; F64x2Lt; Set V5 // Block.MaxX
+	Get V2; Get V5; V128Or; Set V2
+	Get V7; Get R1; I32WrapI64; V128Load $112; F64x2Lt; Set V5 // Block.MinY
+	Get R1; I32WrapI64; V128Load $240; Get V9; F64x2Lt; Set V7 // Block.MaxY
+	Get V5; Get V7; V128Or; Set V5
+	Get V2; Get V5; V128Or; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
-	Get V4; Get V1; V128Or; Set V1
+	Get V3; Get V1; V128Or; Set V1
 	Get V2; Get V0; V128Or; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -12770,9 +12641,9 @@ to_leaf:
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $256; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R1; I32WrapI64; V128Load $272; Set V3 // Block.Refs
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
 	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
@@ -12805,22 +12676,18 @@ to_vectorMissed4:
 	Get R5; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
 	Get V1; Get V0; F64x2Pmin; Set V2
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get V2; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Sub; Set V0 // Walker.From[0]
-	Get V0; Get V1; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V2; F64x2Lt; Set V1 // Walker.To[0]
+	Get V0; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V0 // Walker.From[0]
+	Get V1; Get V0; V128Or; Set V0
 	Get R5; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
 	Get R5; I32WrapI64; V128Load $256; Set V2 // Leaf.Y1
-	Get V2; Get V1; F64x2Pmin; Set V4
+	Get V2; Get V1; F64x2Pmin; Set V3
 	Get V2; Get V1; F64x2Pmax; Set V1
-	Get V4; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[1]
-	Get V1; Get V2; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V0 // Walker.Best
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get V3; F64x2Lt; Set V2 // Walker.To[1]
+	Get V1; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V1 // Walker.From[1]
+	Get V2; Get V1; V128Or; Set V1
+	Get V0; Get V1; V128Or; Set V0
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
@@ -12837,10 +12704,10 @@ to_vectorMissed4:
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
 	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
@@ -12906,75 +12773,54 @@ to_leaf:
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $288; Get V0; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; V128And; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I32x4Eq; Set V2
-	Get V0; Get V5; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V1 // Block.MinX
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Walker.From[0]
-	Get V4; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V6 // Block.MaxX
-	Get V6; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V6 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V8 // Block.MinY
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
-	Get V11; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V10 // Block.MaxY
-	Get V10; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V1; Get V8; F64x2Add; Set V1
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Walker.Best
-	Get V8; Get V1; F64x2Lt; Set V1
-	Get R1; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V10 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $144; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get R1; I32WrapI64; V128Load $80; Get V6; F64x2Sub; Set V3 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
-	Get V9; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Add; Set V10
-	Get V8; Get V10; F64x2Lt; Set V10
-	Get R1; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V3 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $160; F64x2Sub; Set V9 // Block.MaxX
-	Get V9; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V6; F64x2Sub; Set V9 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V7 // Block.MaxY
-	Get V7; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V3; Get V9; F64x2Add; Set V3
-	Get V8; Get V3; F64x2Lt; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V5; F64x2Sub; Set V5 // Block.MinX
-	Get V4; Get R1; I32WrapI64; V128Load $176; F64x2Sub; Set V4 // Block.MaxX
-	Get V4; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $112; Get V6; F64x2Sub; Set V4 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Add; Set V5
-	Get V8; Get V5; F64x2Lt; Set V5
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	V128Const $0x0, $0x0; Set V8
+	Get V1; Get V8; I32x4Eq; Set V1
+	Get V0; Get V8; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.To[0]
+	Get V8; Get R1; I32WrapI64; V128Load $0; F64x2Lt; Set V2 // Block.MinX
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.From[0]
+	Get R1; I32WrapI64; V128Load $128; Get V3; F64x2Lt; Set V5 // Block.MaxX
+	Get V2; Get V5; V128Or; Set V2
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; V128Load $64; F64x2Lt; Set V6 // Block.MinY
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $192; Get V10; F64x2Lt; Set V9 // Block.MaxY
+	Get V6; Get V9; V128Or; Set V6
+	Get V2; Get V6; V128Or; Set V2
+	Get V8; Get R1; I32WrapI64; V128Load $16; F64x2Lt; Set V6 // Block.MinX
+	Get R1; I32WrapI64; V128Load $144; Get V3; F64x2Lt; Set V9 // Block.MaxX
+	Get V6; Get V9; V128Or; Set V6
+	Get V5; Get R1; I32WrapI64; V128Load $80; F64x2Lt; Set V9 // Block.MinY
+	Get R1; I32WrapI64; V128Load $208; Get V10; F64x2Lt; Set V7 // Block.MaxY
+	Get V9; Get V7; V128Or; Set V9
+	Get V6; Get V9; V128Or; Set V6
+	Get V8; Get R1; I32WrapI64; V128Load $32; F64x2Lt; Set V9 // Block.MinX
+	Get R1; I32WrapI64; V128Load $160; Get V3; F64x2Lt; Set V7 // Block.MaxX
+	Get V9; Get V7; V128Or; Set V9
+	Get V5; Get R1; I32WrapI64; V128Load $96; F64x2Lt; Set V7 // Block.MinY
+	Get R1; I32WrapI64; V128Load $224; Get V10; F64x2Lt; Set V11 // Block.MaxY
+	Get V7; Get V11; V128Or; Set V7
+	Get V9; Get V7; V128Or; Set V9
+	Get V8; Get R1; I32WrapI64; V128Load $48; F64x2Lt; Set V8 // Block.MinX
+	Get R1; I32WrapI64; V128Load $176; Get V3; F64x2Lt; Set V3 // Block.MaxX
+	Get V8; Get V3; V128Or; Set V8
+	Get V5; Get R1; I32WrapI64; V128Load $112; F64x2Lt; Set V3 // Block.MinY
+	Get R1; I32WrapI64; V128Load $240; Get V10; F64x2Lt; Set V5 // Block.MaxY
+	Get V3; Get V5; V128Or; Set V3
+	Get V8; Get V3; V128Or; Set V8
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V1; Get V2; V128Or; Set V2
-	Get V5; Get V0; V128Or; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V1; V128Or; Set V1
+	Get V8; Get V0; V128Or; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R5; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R5
@@ -12984,16 +12830,16 @@ to_leaf:
 	Get R3; I64Const $63; I64ShrU; Set R3
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R7; I32WrapI64; V128Load $16; Set V2 // partition8[i]
+	Get R7; I32WrapI64; V128Load $16; Set V1 // partition8[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $256; Set V5 // Block.Refs
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Block.Refs
-	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V5; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $256; Set V8 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V8; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -13020,226 +12866,222 @@ to_vectorMissed4:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
-	Get V2; Get V0; F64x2Pmin; Set V5
-	Get V2; Get V0; F64x2Pmax; Set V1
-	Get V5; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Walker.To[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[0]
-	Get V1; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R3; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
-	Get V4; Get V1; F64x2Pmin; Set V6
-	Get V4; Get V1; F64x2Pmax; Set V8
-	Get V6; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V6 // Walker.To[1]
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get V8; F64x2Sub; Set V8 // Walker.From[1]
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Add; Set V5
-	Get V5; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V5 // Walker.Best
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R3; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get V1; Get V0; F64x2Pmin; Set V8
+	Get V1; Get V0; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V8; F64x2Lt; Set V8 // Walker.To[0]
+	Get V2; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V2 // Walker.From[0]
+	Get V8; Get V2; V128Or; Set V8
+	Get R3; I32WrapI64; V128Load $192; Set V2 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
+	Get V3; Get V2; F64x2Pmin; Set V5
+	Get V3; Get V2; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get V5; F64x2Lt; Set V5 // Walker.To[1]
+	Get V6; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V6 // Walker.From[1]
+	Get V5; Get V6; V128Or; Set V5
+	Get V8; Get V5; V128Or; Set V8
+	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V2; Get V0; F64x2Pmin; Set V6
-	Get V2; Get V0; F64x2Pmax; Set V8
-	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Set V11 // Capsule.A[0]
-	Get V11; Get V6; F64x2Sub; Set V6
-	Get V8; Get V11; F64x2Sub; Set V8
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V4; Get V1; F64x2Pmin; Set V8
-	Get V4; Get V1; F64x2Pmax; Set V10
-	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Capsule.A[1]
-	Get V3; Get V8; F64x2Sub; Set V8
-	Get V10; Get V3; F64x2Sub; Set V10
-	Get V10; Get V8; F64x2Pmax; Set V8
-	Get V6; Get V8; F64x2Pmax; Set V6
-	Get R2; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Length
-	Get V6; Get V8; F64x2Add; Set V6
+	Get V1; Get V0; F64x2Pmin; Set V5
+	Get V1; Get V0; F64x2Pmax; Set V6
+	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Set V10 // Capsule.A[0]
+	Get V10; Get V5; F64x2Sub; Set V5
+	Get V6; Get V10; F64x2Sub; Set V6
+	Get V6; Get V5; F64x2Pmax; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get V3; Get V2; F64x2Pmin; Set V6
+	Get V3; Get V2; F64x2Pmax; Set V9
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Set V7 // Capsule.A[1]
+	Get V7; Get V6; F64x2Sub; Set V6
+	Get V9; Get V7; F64x2Sub; Set V9
+	Get V9; Get V6; F64x2Pmax; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R2; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Length
+	Get V5; Get V6; F64x2Add; Set V5
 
 	// The way from edge 0 to the axis.
-	Get V11; Get V0; F64x2Sub; Set V0
-	Get V3; Get V1; F64x2Sub; Set V1
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Capsule.Z[0]
-	Get V0; Get V10; F64x2Mul; Set V9
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V7 // Capsule.Z[1]
-	Get V1; Get V7; F64x2Mul; Set V12
-	Get V9; Get V12; F64x2Add; Set V9
-	Get V10; Get V9; F64x2Mul; Set V12
-	Get V7; Get V9; F64x2Mul; Set V13
+	Get V10; Get V0; F64x2Sub; Set V0
+	Get V7; Get V2; F64x2Sub; Set V2
+	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Capsule.Z[0]
+	Get V0; Get V9; F64x2Mul; Set V11
+	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V4 // Capsule.Z[1]
+	Get V2; Get V4; F64x2Mul; Set V12
+	Get V11; Get V12; F64x2Add; Set V11
+	Get V9; Get V11; F64x2Mul; Set V12
+	Get V4; Get V11; F64x2Mul; Set V13
 	Get V0; Get V12; F64x2Sub; Set V12
-	Get V1; Get V13; F64x2Sub; Set V13
-	Get V11; Get V2; F64x2Sub; Set V2
-	Get V3; Get V4; F64x2Sub; Set V4
-	Get V2; Get V10; F64x2Mul; Set V11
-	Get V4; Get V7; F64x2Mul; Set V3
-	Get V11; Get V3; F64x2Add; Set V11
-	Get V10; Get V11; F64x2Mul; Set V3
-	Get V7; Get V11; F64x2Mul; Set V7
-	Get V2; Get V3; F64x2Sub; Set V2
-	Get V4; Get V7; F64x2Sub; Set V4
-	Get V12; Get V2; F64x2Sub; Set V2
-	Get V13; Get V4; F64x2Sub; Set V4
-	Get V12; Get V2; F64x2Mul; Set V3
-	Get V13; Get V4; F64x2Mul; Set V7
-	Get V3; Get V7; F64x2Add; Set V3
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V3; Get V2; F64x2Div; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Pmin; Set V2
-	Get V9; Get V11; F64x2Sub; Set V4
-	Get V2; Get V4; F64x2Mul; Set V2
-	Get V2; Get V9; F64x2Sub; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V2
-	Get V10; Get V2; F64x2Mul; Set V4
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Z[1]
-	Get V8; Get V2; F64x2Mul; Set V11
-	Get V0; Get V4; F64x2Add; Set V0
-	Get V1; Get V11; F64x2Add; Set V1
-	Get R3; I32WrapI64; V128Load $128; Set V4 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $64; Set V11 // Leaf.X0
-	Get V4; Get V11; F64x2Sub; Set V4
-	Get R3; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
-	Get R3; I32WrapI64; V128Load $192; Set V9 // Leaf.Y0
-	Get V3; Get V9; F64x2Sub; Set V3
-	Get V0; Get V4; F64x2Mul; Set V7
-	Get V1; Get V3; F64x2Mul; Set V12
-	Get V7; Get V12; F64x2Add; Set V7
-	Get V4; Get V4; F64x2Mul; Set V12
-	Get V3; Get V3; F64x2Mul; Set V13
+	Get V2; Get V13; F64x2Sub; Set V13
+	Get V10; Get V1; F64x2Sub; Set V1
+	Get V7; Get V3; F64x2Sub; Set V3
+	Get V1; Get V9; F64x2Mul; Set V10
+	Get V3; Get V4; F64x2Mul; Set V7
+	Get V10; Get V7; F64x2Add; Set V10
+	Get V9; Get V10; F64x2Mul; Set V7
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V1; Get V7; F64x2Sub; Set V1
+	Get V3; Get V4; F64x2Sub; Set V3
+	Get V12; Get V1; F64x2Sub; Set V1
+	Get V13; Get V3; F64x2Sub; Set V3
+	Get V12; Get V1; F64x2Mul; Set V7
+	Get V13; Get V3; F64x2Mul; Set V4
+	Get V7; Get V4; F64x2Add; Set V7
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V3; Get V3; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Add; Set V1
+	Get V7; Get V1; F64x2Div; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Pmin; Set V1
+	Get V11; Get V10; F64x2Sub; Set V3
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get V1; Get V11; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
+	Get V6; Get V1; F64x2Pmin; Set V1
+	Get V9; Get V1; F64x2Mul; Set V3
+	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Capsule.Z[1]
+	Get V6; Get V1; F64x2Mul; Set V10
+	Get V0; Get V3; F64x2Add; Set V0
+	Get V2; Get V10; F64x2Add; Set V2
+	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
+	Get V3; Get V10; F64x2Sub; Set V3
+	Get R3; I32WrapI64; V128Load $256; Set V7 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $192; Set V11 // Leaf.Y0
+	Get V7; Get V11; F64x2Sub; Set V7
+	Get V0; Get V3; F64x2Mul; Set V4
+	Get V2; Get V7; F64x2Mul; Set V12
+	Get V4; Get V12; F64x2Add; Set V4
+	Get V3; Get V3; F64x2Mul; Set V12
+	Get V7; Get V7; F64x2Mul; Set V13
 	Get V12; Get V13; F64x2Add; Set V12
-	Get V7; Get V12; F64x2Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V3; Get V7; F64x2Mul; Set V3
-	Get V0; Get V4; F64x2Sub; Set V0
-	Get V1; Get V3; F64x2Sub; Set V1
-	Get V0; Get V0; F64x2Mul; Set V4
-	Get V1; Get V1; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V4
-	Get V4; F64x2Sqrt; Set V4
+	Get V4; Get V12; F64x2Div; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V4; F64x2Pmin; Set V4
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get V0; Get V3; F64x2Sub; Set V0
+	Get V2; Get V7; F64x2Sub; Set V2
+	Get V0; Get V0; F64x2Mul; Set V3
+	Get V2; Get V2; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Add; Set V3
+	Get V3; F64x2Sqrt; Set V3
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R3; I32WrapI64; V128Load $320; Set V3 // Leaf.NormalX
-	Get V3; Get V3; F64x2Mul; Set V7
+	Get R3; I32WrapI64; V128Load $320; Set V7 // Leaf.NormalX
+	Get V7; Get V7; F64x2Mul; Set V4
 	Get R3; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
 	Get V12; Get V12; F64x2Mul; Set V13
-	Get V7; Get V13; F64x2Add; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	Get V3; Get V7; F64x2Div; Set V3
-	Get V12; Get V7; F64x2Div; Set V7
-	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[0]
-	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[1]
-	Get V3; Get V11; F64x2Mul; Set V11
-	Get V7; Get V9; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Add; Set V11
-	Get V3; Get V10; F64x2Mul; Set V9
-	Get V7; Get V8; F64x2Mul; Set V12
-	Get V9; Get V12; F64x2Add; Set V9
-	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V12
-	Get V9; V128Const $0x0, $0x0; F64x2Add; Set V13
+	Get V4; Get V13; F64x2Add; Set V4
+	Get V4; F64x2Sqrt; Set V4
+	Get V7; Get V4; F64x2Div; Set V7
+	Get V12; Get V4; F64x2Div; Set V4
+	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[0]
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.A[1]
+	Get V7; Get V10; F64x2Mul; Set V10
+	Get V4; Get V11; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Add; Set V10
+	Get V7; Get V9; F64x2Mul; Set V11
+	Get V4; Get V6; F64x2Mul; Set V12
+	Get V11; Get V12; F64x2Add; Set V11
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V12
+	Get V11; V128Const $0x0, $0x0; F64x2Add; Set V13
 	Get V12; Get V13; F64x2Div; Set V12
 	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V12
 	Get R2; I32WrapI64; F64Load $112; F64x2Splat; Get V12; F64x2Pmin; Set V12 // Capsule.Length
-	Get V12; Get V9; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Add; Set V11
-	Get V10; Get V12; F64x2Mul; Set V10
-	Get V8; Get V12; F64x2Mul; Set V8
-	Get R3; I32WrapI64; V128Load $128; Get R3; I32WrapI64; V128Load $64; F64x2Sub; Set V9 // Leaf.X1, Leaf.X0
+	Get V12; Get V11; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Add; Set V10
+	Get V9; Get V12; F64x2Mul; Set V9
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get R3; I32WrapI64; V128Load $128; Get R3; I32WrapI64; V128Load $64; F64x2Sub; Set V11 // Leaf.X1, Leaf.X0
 	Get R3; I32WrapI64; V128Load $256; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V13 // Leaf.Y1, Leaf.Y0
 	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Get R3; I32WrapI64; V128Load $64; F64x2Sub; Set V14 // Capsule.A[0], Leaf.X0
-	Get R2; I32WrapI64; Get V1; V128Store $0, $648 // Capsule.Spills[0]
-	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Capsule.A[1], Leaf.Y0
-	Get R2; I32WrapI64; Get V7; V128Store $0, $664 // Capsule.Spills[1]
-	Get V14; Get V10; F64x2Add; Set V10
-	Get V1; Get V8; F64x2Add; Set V1
-	Get V9; Get V10; F64x2Mul; Set V8
-	Get V13; Get V1; F64x2Mul; Set V1
-	Get V8; Get V1; F64x2Add; Set V1
-	Get V9; Get V9; F64x2Mul; Set V8
-	Get V13; Get V13; F64x2Mul; Set V10
-	Get V8; Get V10; F64x2Add; Set V8
-	Get V8; Get V1; F64x2Sub; Set V8
-	Get V8; Get V1; F64x2Pmin; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Lt; Set V8
-	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V10
-	Get V6; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V9
-	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Capsule.Radius
-	Get V7; Get V9; F64x2Add; Set V7
-	Get V4; Get V7; F64x2Le; Set V13
-	Get V10; Get V7; F64x2Le; Set V7
-	Get V8; Get V7; V128And; Set V7
-	Get V13; Get V7; V128Or; Set V7
-	Get V5; Get V7; V128And; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R2; I32WrapI64; Get V2; V128Store $0, $648 // Capsule.Spills[0]
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Capsule.A[1], Leaf.Y0
+	Get R2; I32WrapI64; Get V4; V128Store $0, $664 // Capsule.Spills[1]
+	Get V14; Get V9; F64x2Add; Set V9
+	Get V2; Get V6; F64x2Add; Set V2
+	Get V11; Get V9; F64x2Mul; Set V6
+	Get V13; Get V2; F64x2Mul; Set V2
+	Get V6; Get V2; F64x2Add; Set V2
+	Get V11; Get V11; F64x2Mul; Set V6
+	Get V13; Get V13; F64x2Mul; Set V9
+	Get V6; Get V9; F64x2Add; Set V6
+	Get V6; Get V2; F64x2Sub; Set V6
+	Get V6; Get V2; F64x2Pmin; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Lt; Set V6
+	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V9
+	Get V5; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V11
+	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Capsule.Radius
+	Get V4; Get V11; F64x2Add; Set V4
+	Get V3; Get V4; F64x2Le; Set V13
+	Get V9; Get V4; F64x2Le; Set V4
+	Get V6; Get V4; V128And; Set V4
+	Get V13; Get V4; V128Or; Set V4
+	Get V8; Get V4; V128And; Set V8
+	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V10; Get V4; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
-	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Capsule.Radius
-	Get V7; Get V10; F64x2Sub; Set V13
+	Get V9; Get V3; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
+	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Set V4 // Capsule.Radius
+	Get V4; Get V9; F64x2Sub; Set V13
 	Get R2; Get R4; I64Add; I32WrapI64; Get V13; V128Store $0, $136 // Capsule.Depth[i]
-	Get V6; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V13
-	Get V7; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V7
-	Get V7; Get V13; F64x2Pmax; Set V7
-	Get V9; Get V7; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V6; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V6; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V6
-	Get V6; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V6
-	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V6; Get V1; F64x2Lt; Set V1
-	Get V7; Get V10; F64x2Lt; Set V6
-	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.Radius
-	Get V10; Get V9; F64x2Lt; Set V9
-	Get V1; Get V6; V128And; Set V1
-	Get V1; Get V9; V128And; Set V1
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Andnot; Set V1
-	Get V1; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get V12; Get V2; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V11; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V6
-	Get V3; Get V6; V128Xor; Set V6
-	Get V0; Get V4; F64x2Div; Set V0
-	Get V6; Get V0; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get V5; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V13
+	Get V4; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V4
+	Get V4; Get V13; F64x2Pmax; Set V4
+	Get V11; Get V4; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V5; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V5; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V5
+	Get V5; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V5
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V5; Get V2; F64x2Lt; Set V2
+	Get V4; Get V9; F64x2Lt; Set V5
+	Get R2; I32WrapI64; F64Load $120; F64x2Splat; Get V11; F64x2Sub; Set V11 // Capsule.Radius
+	Get V9; Get V11; F64x2Lt; Set V11
+	Get V2; Get V5; V128And; Set V2
+	Get V2; Get V11; V128And; Set V2
+	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Andnot; Set V2
+	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
+	Get V12; Get V1; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V5
+	Get V7; Get V5; V128Xor; Set V5
+	Get V0; Get V3; F64x2Div; Set V0
+	Get V5; Get V0; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $456 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $320; Get V0; F64x2Mul; Set V6 // Leaf.NormalX
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V2; F64x2Mul; Set V11 // Capsule.Z[0]
-	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Get V11; F64x2Add; Set V11 // Capsule.A[0]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V11; Get V0; F64x2Sub; Set V0
-	Get R3; I32WrapI64; V128Load $64; Set V11 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V11; F64x2Pmin; Set V9
-	Get V3; Get V11; F64x2Pmax; Set V11
-	Get V9; Get V0; F64x2Pmax; Set V0
-	Get V11; Get V0; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; V128Load $320; Get V0; F64x2Mul; Set V5 // Leaf.NormalX
+	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V1; F64x2Mul; Set V10 // Capsule.Z[0]
+	Get R2; I32WrapI64; F64Load $0; F64x2Splat; Get V10; F64x2Add; Set V10 // Capsule.A[0]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V10; Get V0; F64x2Sub; Set V0
+	Get R3; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $128; Set V7 // Leaf.X1
+	Get V7; Get V10; F64x2Pmin; Set V11
+	Get V7; Get V10; F64x2Pmax; Set V10
+	Get V11; Get V0; F64x2Pmax; Set V0
+	Get V10; Get V0; F64x2Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $264 // Capsule.Point[i]
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
 	Get R2; I32WrapI64; V128Load $664; Get V0; V128Xor; Set V0 // Capsule.Spills[1]
-	Get R2; I32WrapI64; V128Load $648; Get V4; F64x2Div; Set V1 // Capsule.Spills[0]
-	Get V0; Get V1; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get R2; I32WrapI64; V128Load $648; Get V3; F64x2Div; Set V2 // Capsule.Spills[0]
+	Get V0; Get V2; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $520 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $384; Get V0; F64x2Mul; Set V1 // Leaf.NormalY
-	Get V6; Get V1; F64x2Add; Set V1
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V2; F64x2Mul; Set V2 // Capsule.Z[1]
-	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Add; Set V2 // Capsule.A[1]
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Sub; Set V0
-	Get R3; I32WrapI64; V128Load $192; Set V2 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $256; Set V4 // Leaf.Y1
-	Get V4; Get V2; F64x2Pmin; Set V6
-	Get V4; Get V2; F64x2Pmax; Set V2
-	Get V6; Get V0; F64x2Pmax; Set V0
-	Get V2; Get V0; F64x2Pmin; Set V0
+	Get R3; I32WrapI64; V128Load $384; Get V0; F64x2Mul; Set V2 // Leaf.NormalY
+	Get V5; Get V2; F64x2Add; Set V2
+	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V1; F64x2Mul; Set V1 // Capsule.Z[1]
+	Get R2; I32WrapI64; F64Load $8; F64x2Splat; Get V1; F64x2Add; Set V1 // Capsule.A[1]
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get R3; I32WrapI64; V128Load $192; Set V1 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $256; Set V3 // Leaf.Y1
+	Get V3; Get V1; F64x2Pmin; Set V5
+	Get V3; Get V1; F64x2Pmax; Set V1
+	Get V5; Get V0; F64x2Pmax; Set V0
+	Get V1; Get V0; F64x2Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $328 // Capsule.Point[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $200 // Capsule.Facing[i]
-	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $168 // Walker.Dist[i]
+	Get R2; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $200 // Capsule.Facing[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $168 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
 	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
@@ -13250,22 +13092,22 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V8 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V2 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V5 // Leaf.Faces, Walker.Skip
-	Get V2; Get V5; V128Andnot; Set V2
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V1; Get V8; V128Andnot; Set V1
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V5 // Leaf.Faces, Walker.Skip
-	Get V0; Get V5; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
+	Get V0; Get V8; V128Andnot; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
@@ -13321,75 +13163,54 @@ to_leaf:
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R9; Get R4; I64Const $3; I64Shl; I64Add; Set R1
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $288; Get V0; V128And; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $288; Get V0; V128And; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V1
-	Get V3; Get V1; I32x4Eq; Set V3
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V1 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V4 // Block.MinX
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.To[0]
+	Get V3; Get R1; I32WrapI64; V128Load $0; F64x2Lt; Set V4 // Block.MinX
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V7 // Walker.From[0]
-	Get V7; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Block.MaxX
-	Get V2; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
+	Get R1; I32WrapI64; V128Load $128; Get V7; F64x2Lt; Set V2 // Block.MaxX
+	Get V4; Get V2; V128Or; Set V4
 	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $64; Get V2; F64x2Sub; Set V6 // Block.MinY
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get V10; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V6 // Walker.Best
-	Get V6; Get V4; F64x2Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V8 // Block.MinX
-	Get V7; Get R1; I32WrapI64; V128Load $144; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get R1; I32WrapI64; V128Load $80; Get V2; F64x2Sub; Set V5 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V9 // Block.MaxY
-	Get V9; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Add; Set V8
-	Get V6; Get V8; F64x2Lt; Set V8
-	Get R1; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V5 // Block.MinX
-	Get V7; Get R1; I32WrapI64; V128Load $160; F64x2Sub; Set V9 // Block.MaxX
-	Get V9; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get R1; I32WrapI64; V128Load $96; Get V2; F64x2Sub; Set V9 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxY
-	Get V11; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V5; Get V9; F64x2Add; Set V5
-	Get V6; Get V5; F64x2Lt; Set V5
-	Get R1; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.MinX
-	Get V7; Get R1; I32WrapI64; V128Load $176; F64x2Sub; Set V7 // Block.MaxX
-	Get V7; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R1; I32WrapI64; V128Load $112; Get V2; F64x2Sub; Set V7 // Block.MinY
-	Get V10; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V2 // Block.MaxY
-	Get V2; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V6; Get V1; F64x2Lt; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get R1; I32WrapI64; V128Load $64; F64x2Lt; Set V5 // Block.MinY
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $192; Get V9; F64x2Lt; Set V8 // Block.MaxY
+	Get V5; Get V8; V128Or; Set V5
+	Get V4; Get V5; V128Or; Set V4
+	Get V3; Get R1; I32WrapI64; V128Load $16; F64x2Lt; Set V5 // Block.MinX
+	Get R1; I32WrapI64; V128Load $144; Get V7; F64x2Lt; Set V8 // Block.MaxX
+	Get V5; Get V8; V128Or; Set V5
+	Get V2; Get R1; I32WrapI64; V128Load $80; F64x2Lt; Set V8 // Block.MinY
+	Get R1; I32WrapI64; V128Load $208; Get V9; F64x2Lt; Set V6 // Block.MaxY
+	Get V8; Get V6; V128Or; Set V8
+	Get V5; Get V8; V128Or; Set V5
+	Get V3; Get R1; I32WrapI64; V128Load $32; F64x2Lt; Set V8 // Block.MinX
+	Get R1; I32WrapI64; V128Load $160; Get V7; F64x2Lt; Set V6 // Block.MaxX
+	Get V8; Get V6; V128Or; Set V8
+	Get V2; Get R1; I32WrapI64; V128Load $96; F64x2Lt; Set V6 // Block.MinY
+	Get R1; I32WrapI64; V128Load $224; Get V9; F64x2Lt; Set V11 // Block.MaxY
+	Get V6; Get V11; V128Or; Set V6
+	Get V8; Get V6; V128Or; Set V8
+	Get V3; Get R1; I32WrapI64; V128Load $48; F64x2Lt; Set V3 // Block.MinX
+	Get R1; I32WrapI64; V128Load $176; Get V7; F64x2Lt; Set V7 // Block.MaxX
+	Get V3; Get V7; V128Or; Set V3
+	Get V2; Get R1; I32WrapI64; V128Load $112; F64x2Lt; Set V7 // Block.MinY
+	Get R1; I32WrapI64; V128Load $240; Get V9; F64x2Lt; Set V2 // Block.MaxY
+	Get V7; Get V2; V128Or; Set V7
+	Get V3; Get V7; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 
 	// Take the first child that passes.
 	I64Const $255; Set R4
-	Get V4; Get V3; V128Or; Set V3
-	Get V1; Get V0; V128Or; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V1; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R4; Get R2; I64Const $-1; I64Xor; I64And; Set R2
 	Get R2; I64Ctz; Set R4
@@ -13399,16 +13220,16 @@ to_leaf:
 	Get R3; I64Const $63; I64ShrU; Set R3
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R7; I32WrapI64; V128Load $16; Set V3 // partition8[i]
+	Get R7; I32WrapI64; V128Load $16; Set V1 // partition8[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R4 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R1; I32WrapI64; V128Load $256; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
 	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
 	Get R7; Get R4; Get R3; I64Const $0; I64Ne; Select; Set R4
 	Get R6; Get R3; I64Sub; Set R6
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -13435,158 +13256,154 @@ to_vectorMissed4:
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V0; F64x2Pmin; Set V1
-	Get V3; Get V0; F64x2Pmax; Set V4
-	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V4; F64x2Sub; Set V4 // Walker.From[0]
-	Get V4; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
+	Get R3; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get V1; Get V0; F64x2Pmin; Set V3
+	Get V1; Get V0; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V3; F64x2Lt; Set V3 // Walker.To[0]
+	Get V4; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V4 // Walker.From[0]
+	Get V3; Get V4; V128Or; Set V3
 	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
 	Get R3; I32WrapI64; V128Load $256; Set V7 // Leaf.Y1
 	Get V7; Get V4; F64x2Pmin; Set V2
-	Get V7; Get V4; F64x2Pmax; Set V6
-	Get V2; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get V6; F64x2Sub; Set V6 // Walker.From[1]
-	Get V6; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V1 // Walker.Best
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V7; Get V4; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Get V2; F64x2Lt; Set V2 // Walker.To[1]
+	Get V5; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V5 // Walker.From[1]
+	Get V2; Get V5; V128Or; Set V2
+	Get V3; Get V2; V128Or; Set V3
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V3; Get V0; F64x2Pmin; Set V2
-	Get V3; Get V0; F64x2Pmax; Set V6
-	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V10 // Capsule.A[0]
-	Get V10; Get V2; F64x2Sub; Set V2
-	Get V6; Get V10; F64x2Sub; Set V6
-	Get V6; Get V2; F64x2Pmax; Set V2
+	Get V1; Get V0; F64x2Pmin; Set V2
+	Get V1; Get V0; F64x2Pmax; Set V5
+	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Set V9 // Capsule.A[0]
+	Get V9; Get V2; F64x2Sub; Set V2
+	Get V5; Get V9; F64x2Sub; Set V5
+	Get V5; Get V2; F64x2Pmax; Set V2
 	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V7; Get V4; F64x2Pmin; Set V6
+	Get V7; Get V4; F64x2Pmin; Set V5
 	Get V7; Get V4; F64x2Pmax; Set V8
-	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V5 // Capsule.A[1]
-	Get V5; Get V6; F64x2Sub; Set V6
-	Get V8; Get V5; F64x2Sub; Set V8
-	Get V8; Get V6; F64x2Pmax; Set V6
-	Get V2; Get V6; F64x2Pmax; Set V2
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Set V6 // Capsule.A[1]
+	Get V6; Get V5; F64x2Sub; Set V5
+	Get V8; Get V6; F64x2Sub; Set V8
+	Get V8; Get V5; F64x2Pmax; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V2
 
 	// The way from edge 0 to the axis.
-	Get V10; Get V0; F64x2Sub; Set V6
-	Get V5; Get V4; F64x2Sub; Set V8
-	Get V3; Get V0; F64x2Sub; Set V9
+	Get V9; Get V0; F64x2Sub; Set V5
+	Get V6; Get V4; F64x2Sub; Set V8
+	Get V1; Get V0; F64x2Sub; Set V11
 	Get V7; Get V4; F64x2Sub; Set V7
-	Get V6; Get V9; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Mul; Set V10
 	Get V8; Get V7; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Add; Set V11
-	Get V9; Get V9; F64x2Mul; Set V13
+	Get V10; Get V13; F64x2Add; Set V10
+	Get V11; Get V11; F64x2Mul; Set V13
 	Get V7; Get V7; F64x2Mul; Set V12
 	Get V13; Get V12; F64x2Add; Set V13
-	Get V11; Get V13; F64x2Div; Set V11
-	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V11; F64x2Pmin; Set V11
-	Get V9; Get V11; F64x2Mul; Set V9
-	Get V7; Get V11; F64x2Mul; Set V7
-	Get V6; Get V9; F64x2Sub; Set V6
+	Get V10; Get V13; F64x2Div; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V10; F64x2Pmin; Set V10
+	Get V11; Get V10; F64x2Mul; Set V11
+	Get V7; Get V10; F64x2Mul; Set V7
+	Get V5; Get V11; F64x2Sub; Set V5
 	Get V8; Get V7; F64x2Sub; Set V7
-	Get V6; Get V6; F64x2Mul; Set V8
-	Get V7; Get V7; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Add; Set V8
+	Get V5; Get V5; F64x2Mul; Set V8
+	Get V7; Get V7; F64x2Mul; Set V11
+	Get V8; Get V11; F64x2Add; Set V8
 	Get V8; F64x2Sqrt; Set V8
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R3; I32WrapI64; V128Load $320; Set V9 // Leaf.NormalX
-	Get V9; Get V9; F64x2Mul; Set V11
+	Get R3; I32WrapI64; V128Load $320; Set V11 // Leaf.NormalX
+	Get V11; Get V11; F64x2Mul; Set V10
 	Get R3; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
 	Get V13; Get V13; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
-	Get V11; F64x2Sqrt; Set V11
-	Get V9; Get V11; F64x2Div; Set V9
-	Get V13; Get V11; F64x2Div; Set V11
-	Get V10; Get V0; F64x2Sub; Set V13
-	Get V5; Get V4; F64x2Sub; Set V12
-	Get V9; Get V13; F64x2Mul; Set V13
-	Get V11; Get V12; F64x2Mul; Set V12
+	Get V10; Get V12; F64x2Add; Set V10
+	Get V10; F64x2Sqrt; Set V10
+	Get V11; Get V10; F64x2Div; Set V11
+	Get V13; Get V10; F64x2Div; Set V10
+	Get V9; Get V0; F64x2Sub; Set V13
+	Get V6; Get V4; F64x2Sub; Set V12
+	Get V11; Get V13; F64x2Mul; Set V13
+	Get V10; Get V12; F64x2Mul; Set V12
 	Get V13; Get V12; F64x2Add; Set V13
-	Get V3; Get V0; F64x2Sub; Set V3
+	Get V1; Get V0; F64x2Sub; Set V1
 	Get R3; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V12 // Leaf.Y1
-	Get V10; Get V0; F64x2Sub; Set V0
-	Get V5; Get V4; F64x2Sub; Set V4
-	Get V3; Get V0; F64x2Mul; Set V0
+	Get V9; Get V0; F64x2Sub; Set V0
+	Get V6; Get V4; F64x2Sub; Set V4
+	Get V1; Get V0; F64x2Mul; Set V0
 	Get V12; Get V4; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Add; Set V0
-	Get V3; Get V3; F64x2Mul; Set V3
+	Get V1; Get V1; F64x2Mul; Set V1
 	Get V12; Get V12; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Add; Set V3
-	Get V3; Get V0; F64x2Sub; Set V3
-	Get V3; Get V0; F64x2Pmin; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V3
+	Get V1; Get V4; F64x2Add; Set V1
+	Get V1; Get V0; F64x2Sub; Set V1
+	Get V1; Get V0; F64x2Pmin; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V1
 	Get V13; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
-	Get V2; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V10
-	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V10; F64x2Add; Set V5 // Capsule.Radius
-	Get V8; Get V5; F64x2Le; Set V12
-	Get V4; Get V5; F64x2Le; Set V5
-	Get V3; Get V5; V128And; Set V5
-	Get V12; Get V5; V128Or; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V2; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V9
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V9; F64x2Add; Set V6 // Capsule.Radius
+	Get V8; Get V6; F64x2Le; Set V12
+	Get V4; Get V6; F64x2Le; Set V6
+	Get V1; Get V6; V128And; Set V6
+	Get V12; Get V6; V128Or; Set V6
+	Get V3; Get V6; V128And; Set V3
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V4; Get V8; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Capsule.Radius
-	Get V5; Get V4; F64x2Sub; Set V12
+	Get V4; Get V8; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Set V6 // Capsule.Radius
+	Get V6; Get V4; F64x2Sub; Set V12
 	Get R5; Get R2; I64Add; I32WrapI64; Get V12; V128Store $0, $136 // Capsule.Depth[i]
 	Get V2; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V12
-	Get V5; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V5
-	Get V5; Get V12; F64x2Pmax; Set V5
-	Get V10; Get V5; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V6; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V6
+	Get V6; Get V12; F64x2Pmax; Set V6
+	Get V9; Get V6; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
 	Get V2; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V2
 	Get V2; Get V2; F64x2Mul; Set V2
 	Get V2; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V2
 	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V2; Get V0; F64x2Lt; Set V0
-	Get V5; Get V4; F64x2Lt; Set V2
-	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.Radius
-	Get V4; Get V10; F64x2Lt; Set V10
+	Get V6; Get V4; F64x2Lt; Set V2
+	Get R5; I32WrapI64; F64Load $120; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.Radius
+	Get V4; Get V9; F64x2Lt; Set V9
 	Get V0; Get V2; V128And; Set V0
-	Get V0; Get V10; V128And; Set V0
+	Get V0; Get V9; V128And; Set V0
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Andnot; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V13; V128Const $0x0, $0x0; F64x2Lt; Set V1
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V2
-	Get V9; Get V2; V128Xor; Set V2
-	Get V6; Get V8; F64x2Div; Set V6
-	Get V2; Get V6; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get V13; V128Const $0x0, $0x0; F64x2Lt; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V2
+	Get V11; Get V2; V128Xor; Set V2
+	Get V5; Get V8; F64x2Div; Set V5
+	Get V2; Get V5; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $456 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $320; Get V2; F64x2Mul; Set V6 // Leaf.NormalX
+	Get R3; I32WrapI64; V128Load $320; Get V2; F64x2Mul; Set V5 // Leaf.NormalX
 	Get V2; Get V4; F64x2Mul; Set V2
 	Get R5; I32WrapI64; F64Load $0; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[0]
-	Get R3; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V10; F64x2Pmin; Set V9
-	Get V5; Get V10; F64x2Pmax; Set V10
-	Get V9; Get V2; F64x2Pmax; Set V2
-	Get V10; Get V2; F64x2Pmin; Set V2
+	Get R3; I32WrapI64; V128Load $64; Set V9 // Leaf.X0
+	Get R3; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
+	Get V6; Get V9; F64x2Pmin; Set V11
+	Get V6; Get V9; F64x2Pmax; Set V9
+	Get V11; Get V2; F64x2Pmax; Set V2
+	Get V9; Get V2; F64x2Pmin; Set V2
 	Get R5; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $264 // Capsule.Point[i]
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V1
-	Get V11; Get V1; V128Xor; Set V1
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V3
+	Get V10; Get V3; V128Xor; Set V3
 	Get V7; Get V8; F64x2Div; Set V7
-	Get V1; Get V7; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get R5; Get R2; I64Add; I32WrapI64; Get V3; V128Store $0, $520 // Capsule.Normal[i]
-	Get R3; I32WrapI64; V128Load $384; Get V3; F64x2Mul; Set V1 // Leaf.NormalY
-	Get V6; Get V1; F64x2Add; Set V1
-	Get V3; Get V4; F64x2Mul; Set V3
-	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Get V3; F64x2Sub; Set V3 // Capsule.A[1]
+	Get V3; Get V7; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $520 // Capsule.Normal[i]
+	Get R3; I32WrapI64; V128Load $384; Get V1; F64x2Mul; Set V3 // Leaf.NormalY
+	Get V5; Get V3; F64x2Add; Set V3
+	Get V1; Get V4; F64x2Mul; Set V1
+	Get R5; I32WrapI64; F64Load $8; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[1]
 	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
 	Get R3; I32WrapI64; V128Load $256; Set V7 // Leaf.Y1
 	Get V7; Get V4; F64x2Pmin; Set V2
 	Get V7; Get V4; F64x2Pmax; Set V4
-	Get V2; Get V3; F64x2Pmax; Set V3
-	Get V4; Get V3; F64x2Pmin; Set V3
-	Get R5; Get R2; I64Add; I32WrapI64; Get V3; V128Store $0, $328 // Capsule.Point[i]
-	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $200 // Capsule.Facing[i]
+	Get V2; Get V1; F64x2Pmax; Set V1
+	Get V4; Get V1; F64x2Pmin; Set V1
+	Get R5; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $328 // Capsule.Point[i]
+	Get R5; Get R2; I64Add; I32WrapI64; Get V3; V128Store $0, $200 // Capsule.Facing[i]
 	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
@@ -13598,22 +13415,22 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V3 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V4 // Walker.Dist
 	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V3; Get V1; V128Andnot; Set V3
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
@@ -17047,12 +16864,12 @@ to_done:
 
 to_part13:
 	Block
-	I64Load w+0(FP); Set R0
+	I64Load w+0(FP); Set R1
 	I64Load slab+8(FP); Set R8
-	Get R0; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
+	Get R1; I32WrapI64; I64Load32U $0; Set R2 // Walker.Next
+	Get R1; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
 	I64Const $0; Set R6
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R6; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -17067,103 +16884,74 @@ to_leaf:
 	Get R6; I64Const $1024; I64GeU; BrIf to_done
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $416; Get V0; V128And; Set V1 // Block.Cats
-	Get R1; I32WrapI64; V128Load $432; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V2 // Walker.To[0]
-	Get R1; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.MinX
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V5 // Walker.From[0]
-	Get V5; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V10 // Block.MaxX
-	Get V10; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Walker.To[1]
-	Get R1; I32WrapI64; V128Load $64; Get V10; F64x2Sub; Set V9 // Block.MinY
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
-	Get V11; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get V4; Get V9; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Walker.To[2]
-	Get R1; I32WrapI64; V128Load $128; Get V9; F64x2Sub; Set V8 // Block.MinZ
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Walker.From[2]
-	Get V12; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V7 // Block.MaxZ
-	Get V7; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Walker.Best
-	Get V8; Get V4; F64x2Lt; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V7 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $208; F64x2Sub; Set V3 // Block.MaxX
-	Get V3; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; V128Load $80; Get V10; F64x2Sub; Set V3 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $272; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get R1; I32WrapI64; V128Load $144; Get V9; F64x2Sub; Set V3 // Block.MinZ
-	Get V12; Get R1; I32WrapI64; V128Load $336; F64x2Sub; Set V6 // Block.MaxZ
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get V8; Get V7; F64x2Lt; Set V7
-	Get R1; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V3 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $224; F64x2Sub; Set V6 // Block.MaxX
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; V128Load $96; Get V10; F64x2Sub; Set V6 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
-	Get V13; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get R1; I32WrapI64; V128Load $160; Get V9; F64x2Sub; Set V6 // Block.MinZ
-	Get V12; Get R1; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
-	Get V13; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V8; Get V3; F64x2Lt; Set V3
-	Get R1; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.MinX
-	Get V5; Get R1; I32WrapI64; V128Load $240; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get R1; I32WrapI64; V128Load $112; Get V10; F64x2Sub; Set V5 // Block.MinY
-	Get V11; Get R1; I32WrapI64; V128Load $304; F64x2Sub; Set V10 // Block.MaxY
-	Get V10; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Add; Set V2
-	Get R1; I32WrapI64; V128Load $176; Get V9; F64x2Sub; Set V5 // Block.MinZ
-	Get V12; Get R1; I32WrapI64; V128Load $368; F64x2Sub; Set V10 // Block.MaxZ
-	Get V10; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Add; Set V2
-	Get V8; Get V2; F64x2Lt; Set V2
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $416; Get V0; V128And; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $432; Get V0; V128And; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Walker.To[0]
+	Get V1; Get R0; I32WrapI64; V128Load $0; F64x2Lt; Set V3 // Block.MinX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Walker.From[0]
+	Get R0; I32WrapI64; V128Load $192; Get V4; F64x2Lt; Set V6 // Block.MaxX
+	Get V3; Get V6; V128Or; Set V3
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V6 // Walker.To[1]
+	Get V6; Get R0; I32WrapI64; V128Load $64; F64x2Lt; Set V8 // Block.MinY
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
+	Get R0; I32WrapI64; V128Load $256; Get V10; F64x2Lt; Set V11 // Block.MaxY
+	Get V8; Get V11; V128Or; Set V8
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V11 // Walker.To[2]
+	Get V11; Get R0; I32WrapI64; V128Load $128; F64x2Lt; Set V5 // Block.MinZ
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Walker.From[2]
+	Get R0; I32WrapI64; V128Load $320; Get V12; F64x2Lt; Set V7 // Block.MaxZ
+	Get V5; Get V7; V128Or; Set V5
+	Get V3; Get V8; V128Or; Set V3
+	Get V3; Get V5; V128Or; Set V3
+	Get V1; Get R0; I32WrapI64; V128Load $16; F64x2Lt; Set V8 // Block.MinX
+	Get R0; I32WrapI64; V128Load $208; Get V4; F64x2Lt; Set V5 // Block.MaxX
+	Get V8; Get V5; V128Or; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $80; F64x2Lt; Set V5 // Block.MinY
+	Get R0; I32WrapI64; V128Load $272; Get V10; F64x2Lt; Set V7 // Block.MaxY
+	Get V5; Get V7; V128Or; Set V5
+	Get V11; Get R0; I32WrapI64; V128Load $144; F64x2Lt; Set V7 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $336; Get V12; F64x2Lt; Set V9 // Block.MaxZ
+	Get V7; Get V9; V128Or; Set V7
+	Get V8; Get V5; V128Or; Set V8
+	Get V8; Get V7; V128Or; Set V8
+	Get V1; Get R0; I32WrapI64; V128Load $32; F64x2Lt; Set V5 // Block.MinX
+	Get R0; I32WrapI64; V128Load $224; Get V4; F64x2Lt; Set V7 // Block.MaxX
+	Get V5; Get V7; V128Or; Set V5
+	Get V6; Get R0; I32WrapI64; V128Load $96; F64x2Lt; Set V7 // Block.MinY
+	Get R0; I32WrapI64; V128Load $288; Get V10; F64x2Lt; Set V9 // Block.MaxY
+	Get V7; Get V9; V128Or; Set V7
+	Get V11; Get R0; I32WrapI64; V128Load $160; F64x2Lt; Set V9 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $352; Get V12; F64x2Lt; Set V13 // Block.MaxZ
+	Get V9; Get V13; V128Or; Set V9
+	Get V5; Get V7; V128Or; Set V5
+	Get V5; Get V9; V128Or; Set V5
+	Get V1; Get R0; I32WrapI64; V128Load $48; F64x2Lt; Set V1 // Block.MinX
+	Get R0; I32WrapI64; V128Load $240; Get V4; F64x2Lt; Set V4 // Block.MaxX
+	Get V1; Get V4; V128Or; Set V1
+	Get V6; Get R0; I32WrapI64; V128Load $112; F64x2Lt; Set V4 // Block.MinY
+	Get R0; I32WrapI64; V128Load $304; Get V10; F64x2Lt; Set V6 // Block.MaxY
+	Get V4; Get V6; V128Or; Set V4
+	Get V11; Get R0; I32WrapI64; V128Load $176; F64x2Lt; Set V6 // Block.MinZ
+	Get R0; I32WrapI64; V128Load $368; Get V12; F64x2Lt; Set V10 // Block.MaxZ
+	Get V6; Get V10; V128Or; Set V6
+	Get V1; Get V4; V128Or; Set V1
+	Get V1; Get V6; V128Or; Set V1
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
-	Get V4; Get V1; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V3; Get V2; V128Or; Set V2
+	Get V1; Get V0; V128Or; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R2; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R2
@@ -17173,28 +16961,28 @@ to_leaf:
 	Get R3; I64Const $63; I64ShrU; Set R3
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R7; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $384; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // partition8[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
+	Get R0; I32WrapI64; V128Load $384; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
+	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
 	Get R7; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R3; I64Sub; Set R5
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
+	Get R5; Get R0; I64Add; Set R5
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R2; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R6; I64Const $4; I64Add; Set R6
-	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get R1; I64Const $8; I64Sub; Set R1
+	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R0
+	Get R0; I64Const $8; I64Sub; Set R0
 	I64Const $0; Set R4
 
 vector3:
@@ -17205,100 +16993,94 @@ to_vectorDone5:
 
 to_vectorMissed4:
 	Block
-	Get R1; Get R4; I64Add; Set R3
+	Get R0; Get R4; I64Add; Set R3
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R3; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
-	Get V1; Get V0; F64x2Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V4; Get V2; F64x2Pmin; Set V2
-	Get V1; Get V0; F64x2Pmax; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V0
-	Get V2; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Get V0; F64x2Sub; Set V0 // Walker.From[0]
-	Get V0; Get V1; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V0
-	Get V0; Get V0; F64x2Mul; Set V0
-	Get R3; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
-	Get R3; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
-	Get V2; Get V1; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get V2; Get V1; F64x2Pmax; Set V1
-	Get V5; Get V1; F64x2Pmax; Set V1
-	Get V4; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[1]
-	Get V1; Get V2; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
+	Get R3; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get V2; Get V0; F64x2Pmin; Set V1
+	Get R3; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get V3; Get V1; F64x2Pmin; Set V1
+	Get V2; Get V0; F64x2Pmax; Set V0
+	Get V3; Get V0; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Get V1; F64x2Lt; Set V2 // Walker.To[0]
+	Get V0; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V0 // Walker.From[0]
+	Get V2; Get V0; V128Or; Set V0
+	Get R3; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
+	Get R3; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
+	Get V1; Get V2; F64x2Pmin; Set V3
+	Get R3; I32WrapI64; V128Load $384; Set V4 // Leaf.Y2
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get V1; Get V2; F64x2Pmax; Set V2
+	Get V4; Get V2; F64x2Pmax; Set V2
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Get V3; F64x2Lt; Set V1 // Walker.To[1]
+	Get V2; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V2 // Walker.From[1]
+	Get V1; Get V2; V128Or; Set V2
 	Get R3; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
-	Get R3; I32WrapI64; V128Load $512; Set V2 // Leaf.Z1
-	Get V2; Get V1; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
-	Get V5; Get V4; F64x2Pmin; Set V4
-	Get V2; Get V1; F64x2Pmax; Set V1
-	Get V5; Get V1; F64x2Pmax; Set V1
-	Get V4; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V2 // Walker.To[2]
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Get V1; F64x2Sub; Set V1 // Walker.From[2]
-	Get V1; Get V2; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V0 // Walker.Best
+	Get R3; I32WrapI64; V128Load $512; Set V3 // Leaf.Z1
+	Get V3; Get V1; F64x2Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
+	Get V6; Get V4; F64x2Pmin; Set V4
+	Get V3; Get V1; F64x2Pmax; Set V1
+	Get V6; Get V1; F64x2Pmax; Set V1
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Get V4; F64x2Lt; Set V3 // Walker.To[2]
+	Get V1; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Lt; Set V1 // Walker.From[2]
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V0
+	Get V0; Get V1; V128Or; Set V0
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
-	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
+	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R1; I64Const $0; I64Eq; BrIf to_miss1
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
-	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
+	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
+	Get R1; I32WrapI64; Get R2; I64Store32 $0, $0 // Walker.Next
+	Get R1; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -17309,13 +17091,13 @@ to_done:
 
 to_part14:
 	Block
-	I64Load w+0(FP); Set R2
+	I64Load w+0(FP); Set R3
 	I64Load slab+8(FP); Set R9
 	I64Load c+16(FP); Set R0
-	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
 	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -17330,103 +17112,74 @@ to_leaf:
 	Get R8; I64Const $1024; I64GeU; BrIf to_done
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R8; I64Const $1; I64Add; Set R8
-	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V11 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $416; Get V11; V128And; Set V7 // Block.Cats
-	Get R3; I32WrapI64; V128Load $432; Get V11; V128And; Set V11 // Block.Cats
-	V128Const $0x0, $0x0; Set V1
-	Get V7; Get V1; I32x4Eq; Set V7
-	Get V11; Get V1; I32x4Eq; Set V11
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V1 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V9 // Block.MinX
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V12 // Walker.From[0]
-	Get V12; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V5 // Block.MaxX
-	Get V5; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Walker.To[1]
-	Get R3; I32WrapI64; V128Load $64; Get V5; F64x2Sub; Set V3 // Block.MinY
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Walker.From[1]
-	Get V0; Get R3; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Block.MaxY
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Add; Set V9
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Walker.To[2]
-	Get R3; I32WrapI64; V128Load $128; Get V3; F64x2Sub; Set V6 // Block.MinZ
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V2 // Walker.From[2]
-	Get V2; Get R3; I32WrapI64; V128Load $320; F64x2Sub; Set V4 // Block.MaxZ
-	Get V4; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Add; Set V9
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V6 // Walker.Best
-	Get V6; Get V9; F64x2Lt; Set V9
-	Get R3; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V4 // Block.MinX
-	Get V12; Get R3; I32WrapI64; V128Load $208; F64x2Sub; Set V10 // Block.MaxX
-	Get V10; Get V4; F64x2Pmax; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
-	Get V4; Get V4; F64x2Mul; Set V4
-	Get R3; I32WrapI64; V128Load $80; Get V5; F64x2Sub; Set V10 // Block.MinY
-	Get V0; Get R3; I32WrapI64; V128Load $272; F64x2Sub; Set V8 // Block.MaxY
-	Get V8; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Add; Set V4
-	Get R3; I32WrapI64; V128Load $144; Get V3; F64x2Sub; Set V10 // Block.MinZ
-	Get V2; Get R3; I32WrapI64; V128Load $336; F64x2Sub; Set V8 // Block.MaxZ
-	Get V8; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Add; Set V4
-	Get V6; Get V4; F64x2Lt; Set V4
-	Get R3; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V10 // Block.MinX
-	Get V12; Get R3; I32WrapI64; V128Load $224; F64x2Sub; Set V8 // Block.MaxX
-	Get V8; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get R3; I32WrapI64; V128Load $96; Get V5; F64x2Sub; Set V8 // Block.MinY
-	Get V0; Get R3; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
-	Get V13; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Add; Set V10
-	Get R3; I32WrapI64; V128Load $160; Get V3; F64x2Sub; Set V8 // Block.MinZ
-	Get V2; Get R3; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
-	Get V13; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Add; Set V10
-	Get V6; Get V10; F64x2Lt; Set V10
-	Get R3; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.MinX
-	Get V12; Get R3; I32WrapI64; V128Load $240; F64x2Sub; Set V12 // Block.MaxX
-	Get V12; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
-	Get R3; I32WrapI64; V128Load $112; Get V5; F64x2Sub; Set V12 // Block.MinY
-	Get V0; Get R3; I32WrapI64; V128Load $304; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V12; F64x2Pmax; Set V12
-	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V12
-	Get V12; Get V12; F64x2Mul; Set V12
-	Get V1; Get V12; F64x2Add; Set V1
-	Get R3; I32WrapI64; V128Load $176; Get V3; F64x2Sub; Set V12 // Block.MinZ
-	Get V2; Get R3; I32WrapI64; V128Load $368; F64x2Sub; Set V5 // Block.MaxZ
-	Get V5; Get V12; F64x2Pmax; Set V12
-	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V12
-	Get V12; Get V12; F64x2Mul; Set V12
-	Get V1; Get V12; F64x2Add; Set V1
-	Get V6; Get V1; F64x2Lt; Set V1
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V11 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $416; Get V11; V128And; Set V5 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Get V11; V128And; Set V11 // Block.Cats
+	V128Const $0x0, $0x0; Set V4
+	Get V5; Get V4; I32x4Eq; Set V5
+	Get V11; Get V4; I32x4Eq; Set V11
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.To[0]
+	Get V4; Get R2; I32WrapI64; V128Load $0; F64x2Lt; Set V9 // Block.MinX
+	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V12 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $192; Get V12; F64x2Lt; Set V2 // Block.MaxX
+	Get V9; Get V2; V128Or; Set V9
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Walker.To[1]
+	Get V2; Get R2; I32WrapI64; V128Load $64; F64x2Lt; Set V0 // Block.MinY
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $256; Get V3; F64x2Lt; Set V8 // Block.MaxY
+	Get V0; Get V8; V128Or; Set V0
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Walker.To[2]
+	Get V8; Get R2; I32WrapI64; V128Load $128; F64x2Lt; Set V1 // Block.MinZ
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $320; Get V6; F64x2Lt; Set V10 // Block.MaxZ
+	Get V1; Get V10; V128Or; Set V1
+	Get V9; Get V0; V128Or; Set V9
+	Get V9; Get V1; V128Or; Set V9
+	Get V4; Get R2; I32WrapI64; V128Load $16; F64x2Lt; Set V0 // Block.MinX
+	Get R2; I32WrapI64; V128Load $208; Get V12; F64x2Lt; Set V1 // Block.MaxX
+	Get V0; Get V1; V128Or; Set V0
+	Get V2; Get R2; I32WrapI64; V128Load $80; F64x2Lt; Set V1 // Block.MinY
+	Get R2; I32WrapI64; V128Load $272; Get V3; F64x2Lt; Set V10 // Block.MaxY
+	Get V1; Get V10; V128Or; Set V1
+	Get V8; Get R2; I32WrapI64; V128Load $144; F64x2Lt; Set V10 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $336; Get V6; F64x2Lt; Set V7 // Block.MaxZ
+	Get V10; Get V7; V128Or; Set V10
+	Get V0; Get V1; V128Or; Set V0
+	Get V0; Get V10; V128Or; Set V0
+	Get V4; Get R2; I32WrapI64; V128Load $32; F64x2Lt; Set V1 // Block.MinX
+	Get R2; I32WrapI64; V128Load $224; Get V12; F64x2Lt; Set V10 // Block.MaxX
+	Get V1; Get V10; V128Or; Set V1
+	Get V2; Get R2; I32WrapI64; V128Load $96; F64x2Lt; Set V10 // Block.MinY
+	Get R2; I32WrapI64; V128Load $288; Get V3; F64x2Lt; Set V7 // Block.MaxY
+	Get V10; Get V7; V128Or; Set V10
+	Get V8; Get R2; I32WrapI64; V128Load $160; F64x2Lt; Set V7 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $352; Get V6; F64x2Lt; Set V13 // Block.MaxZ
+	Get V7; Get V13; V128Or; Set V7
+	Get V1; Get V10; V128Or; Set V1
+	Get V1; Get V7; V128Or; Set V1
+	Get V4; Get R2; I32WrapI64; V128Load $48; F64x2Lt; Set V4 // Block.MinX
+	Get R2; I32WrapI64; V128Load $240; Get V12; F64x2Lt; Set V12 // Block.MaxX
+	Get V4; Get V12; V128Or; Set V4
+	Get V2; Get R2; I32WrapI64; V128Load $112; F64x2Lt; Set V12 // Block.MinY
+	Get R2; I32WrapI64; V128Load $304; Get V3; F64x2Lt; Set V2 // Block.MaxY
+	Get V12; Get V2; V128Or; Set V12
+	Get V8; Get R2; I32WrapI64; V128Load $176; F64x2Lt; Set V2 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $368; Get V6; F64x2Lt; Set V3 // Block.MaxZ
+	Get V2; Get V3; V128Or; Set V2
+	Get V4; Get V12; V128Or; Set V4
+	Get V4; Get V2; V128Or; Set V4
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V9; Get V7; V128Or; Set V7
-	Get V1; Get V11; V128Or; Set V11
-	Get V7; Get V11; I16x8NarrowI32x4S; Set V11
+	Get V9; Get V5; V128Or; Set V5
+	Get V4; Get V11; V128Or; Set V11
+	Get V5; Get V11; I16x8NarrowI32x4S; Set V11
 	Get SP; Get V11; V128Store $0, $0    // pin
-	V128Const $0x0, $0x0; Set V7
-	Get V11; Get V7; I8x16NarrowI16x8S; Set V11
+	V128Const $0x0, $0x0; Set V5
+	Get V11; Get V5; I8x16NarrowI16x8S; Set V11
 	Get V11; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R5; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R5
@@ -17436,28 +17189,28 @@ to_leaf:
 	Get R1; I64Const $63; I64ShrU; Set R1
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V11 // partition8[i]
-	Get R7; I32WrapI64; V128Load $16; Set V7 // partition8[i]
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $384; Set V1 // Block.Refs
-	Get R3; I32WrapI64; V128Load $400; Set V9 // Block.Refs
-	Get V1; Get V11; I8x16Swizzle; Get V9; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V11
-	Get V1; Get V7; I8x16Swizzle; Get V9; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V11; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
+	Get R7; I32WrapI64; V128Load $16; Set V5 // partition8[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R2; I32WrapI64; V128Load $384; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Set V9 // Block.Refs
+	Get V4; Get V11; I8x16Swizzle; Get V9; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V11
+	Get V4; Get V5; I8x16Swizzle; Get V9; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V11; V128Store $0, $272 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $288 // Walker.Refs[i]
 	Get R7; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R1; I64Sub; Set R6
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R8; I64Const $4; I64Add; Set R8
-	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
 	I64Const $0; Set R4
 
 vector3:
@@ -17468,74 +17221,68 @@ to_vectorDone5:
 
 to_vectorMissed4:
 	Block
-	Get R3; Get R4; I64Add; Set R1
+	Get R2; Get R4; I64Add; Set R1
 
 	// The box of each face must pass, and no face counts as nearer than its box.
 	Get R1; I32WrapI64; V128Load $64; Set V11 // Leaf.X0
-	Get R1; I32WrapI64; V128Load $128; Set V7 // Leaf.X1
-	Get V7; Get V11; F64x2Pmin; Set V1
+	Get R1; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get V5; Get V11; F64x2Pmin; Set V4
 	Get R1; I32WrapI64; V128Load $192; Set V9 // Leaf.X2
-	Get V9; Get V1; F64x2Pmin; Set V1
-	Get V7; Get V11; F64x2Pmax; Set V12
+	Get V9; Get V4; F64x2Pmin; Set V4
+	Get V5; Get V11; F64x2Pmax; Set V12
 	Get V9; Get V12; F64x2Pmax; Set V12
-	Get V1; Get R2; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[0]
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V12; F64x2Sub; Set V12 // Walker.From[0]
-	Get V12; Get V1; F64x2Pmax; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
-	Get V1; Get V1; F64x2Mul; Set V1
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Lt; Set V4 // Walker.To[0]
+	Get V12; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V12 // Walker.From[0]
+	Get V4; Get V12; V128Or; Set V4
 	Get R1; I32WrapI64; V128Load $256; Set V12 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
-	Get V5; Get V12; F64x2Pmin; Set V3
-	Get R1; I32WrapI64; V128Load $384; Set V0 // Leaf.Y2
-	Get V0; Get V3; F64x2Pmin; Set V3
-	Get V5; Get V12; F64x2Pmax; Set V6
-	Get V0; Get V6; F64x2Pmax; Set V6
-	Get V3; Get R2; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V6; F64x2Sub; Set V6 // Walker.From[1]
-	Get V6; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Add; Set V1
-	Get R1; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get R1; I32WrapI64; V128Load $512; Set V6 // Leaf.Z1
-	Get V6; Get V3; F64x2Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $576; Set V4 // Leaf.Z2
-	Get V4; Get V2; F64x2Pmin; Set V2
-	Get V6; Get V3; F64x2Pmax; Set V10
-	Get V4; Get V10; F64x2Pmax; Set V10
-	Get V2; Get R2; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V2 // Walker.To[2]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V10; F64x2Sub; Set V10 // Walker.From[2]
-	Get V10; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; Get R2; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V1 // Walker.Best
-	Get V1; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R1; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
+	Get V2; Get V12; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get V3; Get V0; F64x2Pmin; Set V0
+	Get V2; Get V12; F64x2Pmax; Set V8
+	Get V3; Get V8; F64x2Pmax; Set V8
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Get V0; F64x2Lt; Set V0 // Walker.To[1]
+	Get V8; Get R3; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V8 // Walker.From[1]
+	Get V0; Get V8; V128Or; Set V0
+	Get R1; I32WrapI64; V128Load $448; Set V8 // Leaf.Z0
+	Get R1; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
+	Get V1; Get V8; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $576; Set V10 // Leaf.Z2
+	Get V10; Get V6; F64x2Pmin; Set V6
+	Get V1; Get V8; F64x2Pmax; Set V7
+	Get V10; Get V7; F64x2Pmax; Set V7
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Get V6; F64x2Lt; Set V6 // Walker.To[2]
+	Get V7; Get R3; I32WrapI64; F64Load $72; F64x2Splat; F64x2Lt; Set V7 // Walker.From[2]
+	Get V6; Get V7; V128Or; Set V6
+	Get V4; Get V0; V128Or; Set V4
+	Get V4; Get V6; V128Or; Set V4
+	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V7; Get V11; F64x2Pmin; Set V2
-	Get V9; Get V2; F64x2Pmin; Set V2
-	Get V7; Get V11; F64x2Pmax; Set V10
-	Get V9; Get V10; F64x2Pmax; Set V9
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V10 // Capsule.A[0]
-	Get V10; Get V2; F64x2Sub; Set V2
-	Get V9; Get V10; F64x2Sub; Set V9
-	Get V9; Get V2; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V5; Get V12; F64x2Pmin; Set V2
-	Get V0; Get V2; F64x2Pmin; Set V2
-	Get V5; Get V12; F64x2Pmax; Set V8
-	Get V0; Get V8; F64x2Pmax; Set V0
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[1]
-	Get V0; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V0 // Capsule.A[1]
-	Get V0; Get V2; F64x2Pmax; Set V0
+	Get V5; Get V11; F64x2Pmin; Set V0
+	Get V9; Get V0; F64x2Pmin; Set V0
+	Get V5; Get V11; F64x2Pmax; Set V6
+	Get V9; Get V6; F64x2Pmax; Set V9
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Capsule.A[0]
+	Get V6; Get V0; F64x2Sub; Set V0
+	Get V9; Get V6; F64x2Sub; Set V9
 	Get V9; Get V0; F64x2Pmax; Set V9
-	Get V6; Get V3; F64x2Pmin; Set V0
-	Get V4; Get V0; F64x2Pmin; Set V0
-	Get V6; Get V3; F64x2Pmax; Set V2
-	Get V4; Get V2; F64x2Pmax; Set V2
+	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
+	Get V2; Get V12; F64x2Pmin; Set V0
+	Get V3; Get V0; F64x2Pmin; Set V0
+	Get V2; Get V12; F64x2Pmax; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[1]
+	Get V3; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V3 // Capsule.A[1]
+	Get V3; Get V0; F64x2Pmax; Set V0
+	Get V9; Get V0; F64x2Pmax; Set V9
+	Get V1; Get V8; F64x2Pmin; Set V0
+	Get V10; Get V0; F64x2Pmin; Set V0
+	Get V1; Get V8; F64x2Pmax; Set V3
+	Get V10; Get V3; F64x2Pmax; Set V3
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[2]
-	Get V2; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V2 // Capsule.A[2]
-	Get V2; Get V0; F64x2Pmax; Set V0
+	Get V3; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V3 // Capsule.A[2]
+	Get V3; Get V0; F64x2Pmax; Set V0
 	Get V9; Get V0; F64x2Pmax; Set V9
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V0 // Capsule.Length
 	Get V9; Get V0; F64x2Add; Set V9
@@ -17543,570 +17290,570 @@ to_vectorMissed4:
 	Get V0; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V0 // Capsule.Radius
 
 	// The way from edge 0 to the axis.
-	Get V10; Get V11; F64x2Sub; Set V11
+	Get V6; Get V11; F64x2Sub; Set V11
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V12; F64x2Sub; Set V12 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V3; F64x2Sub; Set V3 // Capsule.A[2]
-	Get V11; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V2 // Capsule.Z[0]
-	Get V12; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[1]
-	Get V2; Get V4; F64x2Add; Set V2
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V4 // Capsule.Z[2]
-	Get V3; Get V4; F64x2Mul; Set V8
-	Get V2; Get V8; F64x2Add; Set V2
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V8 // Capsule.Z[0]
-	Get V8; Get V2; F64x2Mul; Set V8
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V2; F64x2Mul; Set V13 // Capsule.Z[1]
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V11; Get V8; F64x2Sub; Set V8
-	Get V12; Get V13; F64x2Sub; Set V13
-	Get V3; Get V4; F64x2Sub; Set V4
-	Get V10; Get V7; F64x2Sub; Set V7
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V6; F64x2Sub; Set V6 // Capsule.A[2]
-	Get V7; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[0]
-	Get V5; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $688 // Capsule.Spills[0]
-	Get V10; Get V14; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V8; F64x2Sub; Set V3 // Capsule.A[2]
+	Get V11; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[0]
+	Get V12; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
+	Get V8; Get V10; F64x2Add; Set V8
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Capsule.Z[2]
-	Get V6; Get V10; F64x2Mul; Set V10
-	Get V1; Get V10; F64x2Add; Set V1
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Capsule.Z[0]
-	Get V10; Get V1; F64x2Mul; Set V10
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V1; F64x2Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V9; V128Store $0, $704 // Capsule.Spills[1]
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V1; F64x2Mul; Set V9 // Capsule.Z[2]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $720 // Capsule.Spills[2]
-	Get V7; Get V10; F64x2Sub; Set V0
-	Get V5; Get V14; F64x2Sub; Set V10
-	Get V6; Get V9; F64x2Sub; Set V9
-	Get V8; Get V0; F64x2Sub; Set V14
-	Get R0; I32WrapI64; Get V6; V128Store $0, $736 // Capsule.Spills[3]
-	Get V13; Get V10; F64x2Sub; Set V6
-	Get R0; I32WrapI64; Get V5; V128Store $0, $752 // Capsule.Spills[4]
-	Get V4; Get V9; F64x2Sub; Set V5
-	Get R0; I32WrapI64; Get V7; V128Store $0, $768 // Capsule.Spills[5]
-	Get V8; Get V14; F64x2Mul; Set V7
-	Get R0; I32WrapI64; Get V8; V128Store $0, $784 // Capsule.Spills[6]
-	Get V13; Get V6; F64x2Mul; Set V8
-	Get R0; I32WrapI64; Get V13; V128Store $0, $800 // Capsule.Spills[7]
-	Get V7; Get V8; F64x2Add; Set V7
-	Get V4; Get V5; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Add; Set V7
-	Get V14; Get V14; F64x2Mul; Set V8
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V8; Get V6; F64x2Add; Set V6
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V5
-	Get V7; Get V5; F64x2Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
-	Get V2; Get V1; F64x2Sub; Set V5
-	Get V7; Get V5; F64x2Mul; Set V7
-	Get V7; Get V2; F64x2Sub; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Capsule.Length
-	Get V5; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V5 // Capsule.Z[0]
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V6 // Capsule.Z[1]
-	Get V6; Get V7; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V7; F64x2Mul; Set V8 // Capsule.Z[2]
-	Get V11; Get V5; F64x2Add; Set V11
-	Get V12; Get V6; F64x2Add; Set V12
-	Get V3; Get V8; F64x2Add; Set V5
-	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
-	Get V3; Get V6; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Leaf.Y1, Leaf.Y0
-	Get R1; I32WrapI64; V128Load $512; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V8 // Leaf.Z1, Leaf.Z0
-	Get V11; Get V3; F64x2Mul; Set V13
-	Get V12; Get V6; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V2; V128Store $0, $816 // Capsule.Spills[8]
-	Get V13; Get V14; F64x2Add; Set V2
-	Get V5; Get V8; F64x2Mul; Set V13
-	Get V2; Get V13; F64x2Add; Set V2
-	Get V3; Get V3; F64x2Mul; Set V13
-	Get V6; Get V6; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V4; V128Store $0, $832 // Capsule.Spills[9]
-	Get V13; Get V14; F64x2Add; Set V4
-	Get V8; Get V8; F64x2Mul; Set V13
-	Get V4; Get V13; F64x2Add; Set V4
-	Get V2; Get V4; F64x2Div; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V4
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V4; F64x2Pmin; Set V4
-	Get V3; Get V4; F64x2Mul; Set V3
+	Get V3; Get V10; F64x2Mul; Set V7
+	Get V8; Get V7; F64x2Add; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V7 // Capsule.Z[0]
+	Get V7; Get V8; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V8; F64x2Mul; Set V13 // Capsule.Z[1]
+	Get V10; Get V8; F64x2Mul; Set V10
+	Get V11; Get V7; F64x2Sub; Set V7
+	Get V12; Get V13; F64x2Sub; Set V13
+	Get V3; Get V10; F64x2Sub; Set V10
+	Get V6; Get V5; F64x2Sub; Set V5
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[2]
+	Get V5; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
+	Get V2; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V4; V128Store $0, $688 // Capsule.Spills[0]
+	Get V6; Get V14; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Z[2]
+	Get V1; Get V6; F64x2Mul; Set V6
+	Get V4; Get V6; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Capsule.Z[0]
 	Get V6; Get V4; F64x2Mul; Set V6
-	Get V8; Get V4; F64x2Mul; Set V8
-	Get V11; Get V3; F64x2Sub; Set V11
-	Get V12; Get V6; F64x2Sub; Set V12
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V4; F64x2Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V9; V128Store $0, $704 // Capsule.Spills[1]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V4; F64x2Mul; Set V9 // Capsule.Z[2]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $720 // Capsule.Spills[2]
+	Get V5; Get V6; F64x2Sub; Set V0
+	Get V2; Get V14; F64x2Sub; Set V6
+	Get V1; Get V9; F64x2Sub; Set V9
+	Get V7; Get V0; F64x2Sub; Set V14
+	Get R0; I32WrapI64; Get V1; V128Store $0, $736 // Capsule.Spills[3]
+	Get V13; Get V6; F64x2Sub; Set V1
+	Get R0; I32WrapI64; Get V2; V128Store $0, $752 // Capsule.Spills[4]
+	Get V10; Get V9; F64x2Sub; Set V2
+	Get R0; I32WrapI64; Get V5; V128Store $0, $768 // Capsule.Spills[5]
+	Get V7; Get V14; F64x2Mul; Set V5
+	Get R0; I32WrapI64; Get V7; V128Store $0, $784 // Capsule.Spills[6]
+	Get V13; Get V1; F64x2Mul; Set V7
+	Get R0; I32WrapI64; Get V13; V128Store $0, $800 // Capsule.Spills[7]
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V10; Get V2; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V14; Get V14; F64x2Mul; Set V7
+	Get V1; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get V1; Get V2; F64x2Add; Set V2
+	Get V5; Get V2; F64x2Div; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
+	Get V8; Get V4; F64x2Sub; Set V2
+	Get V5; Get V2; F64x2Mul; Set V5
 	Get V5; Get V8; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V2 // Capsule.Length
+	Get V2; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Capsule.Z[0]
+	Get V2; Get V5; F64x2Mul; Set V2
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Capsule.Z[1]
+	Get V1; Get V5; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V5; F64x2Mul; Set V7 // Capsule.Z[2]
+	Get V11; Get V2; F64x2Add; Set V11
+	Get V12; Get V1; F64x2Add; Set V12
+	Get V3; Get V7; F64x2Add; Set V2
+	Get R1; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get V3; Get V1; F64x2Sub; Set V3
+	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V1 // Leaf.Y1, Leaf.Y0
+	Get R1; I32WrapI64; V128Load $512; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V7 // Leaf.Z1, Leaf.Z0
+	Get V11; Get V3; F64x2Mul; Set V13
+	Get V12; Get V1; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V8; V128Store $0, $816 // Capsule.Spills[8]
+	Get V13; Get V14; F64x2Add; Set V8
+	Get V2; Get V7; F64x2Mul; Set V13
+	Get V8; Get V13; F64x2Add; Set V8
+	Get V3; Get V3; F64x2Mul; Set V13
+	Get V1; Get V1; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V10; V128Store $0, $832 // Capsule.Spills[9]
+	Get V13; Get V14; F64x2Add; Set V10
+	Get V7; Get V7; F64x2Mul; Set V13
+	Get V10; Get V13; F64x2Add; Set V10
+	Get V8; Get V10; F64x2Div; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V10
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V10; F64x2Pmin; Set V10
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V7; Get V10; F64x2Mul; Set V7
+	Get V11; Get V3; F64x2Sub; Set V11
+	Get V12; Get V1; F64x2Sub; Set V12
+	Get V2; Get V7; F64x2Sub; Set V2
 	Get V11; Get V11; F64x2Mul; Set V3
-	Get V12; Get V12; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V5; Get V5; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get V2; Get V4; F64x2Eq; Set V6
-	Get R0; I32WrapI64; V128Load $720; Set V2 // Capsule.Spills[2]
-	Get V6; Get V2; V128And; Set V6
-	Get V3; Get V6; F64x2Sub; Set V3
+	Get V12; Get V12; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Add; Set V3
+	Get V2; Get V2; F64x2Mul; Set V1
+	Get V3; Get V1; F64x2Add; Set V3
+	Get V8; Get V10; F64x2Eq; Set V8
+	Get R0; I32WrapI64; V128Load $720; Set V1 // Capsule.Spills[2]
+	Get V8; Get V1; V128And; Set V8
+	Get V3; Get V8; F64x2Sub; Set V3
 
 	// The way from edge 1 to the axis.
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
-	Get V6; Get V2; F64x2Sub; Set V6
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
-	Get V2; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V2 // Leaf.Y2
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V4 // Capsule.A[2], Leaf.Z2
-	Get V6; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[0]
-	Get V2; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V13 // Capsule.Z[1]
-	Get V8; Get V13; F64x2Add; Set V8
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V8 // Capsule.A[0]
+	Get R1; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
+	Get V8; Get V1; F64x2Sub; Set V8
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
+	Get V1; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V1 // Leaf.Y2
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V10 // Capsule.A[2], Leaf.Z2
+	Get V8; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V7 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V13 // Capsule.Z[1]
+	Get V7; Get V13; F64x2Add; Set V7
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V13 // Capsule.Z[2]
-	Get V4; Get V13; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
+	Get V10; Get V13; F64x2Mul; Set V13
+	Get V7; Get V13; F64x2Add; Set V7
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Capsule.Z[0]
-	Get V13; Get V8; F64x2Mul; Set V13
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V8; F64x2Mul; Set V14 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V7; V128Store $0, $848 // Capsule.Spills[10]
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V8; F64x2Mul; Set V7 // Capsule.Z[2]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $864 // Capsule.Spills[11]
-	Get V6; Get V13; F64x2Sub; Set V5
-	Get V2; Get V14; F64x2Sub; Set V13
-	Get V4; Get V7; F64x2Sub; Set V7
-	Get V0; Get V5; F64x2Sub; Set V14
-	Get R0; I32WrapI64; Get V4; V128Store $0, $880 // Capsule.Spills[12]
-	Get V10; Get V13; F64x2Sub; Set V4
-	Get R0; I32WrapI64; Get V2; V128Store $0, $896 // Capsule.Spills[13]
-	Get V9; Get V7; F64x2Sub; Set V2
-	Get R0; I32WrapI64; Get V6; V128Store $0, $912 // Capsule.Spills[14]
+	Get V13; Get V7; F64x2Mul; Set V13
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V7; F64x2Mul; Set V14 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $848 // Capsule.Spills[10]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V7; F64x2Mul; Set V5 // Capsule.Z[2]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $864 // Capsule.Spills[11]
+	Get V8; Get V13; F64x2Sub; Set V2
+	Get V1; Get V14; F64x2Sub; Set V13
+	Get V10; Get V5; F64x2Sub; Set V5
+	Get V0; Get V2; F64x2Sub; Set V14
+	Get R0; I32WrapI64; Get V10; V128Store $0, $880 // Capsule.Spills[12]
+	Get V6; Get V13; F64x2Sub; Set V10
+	Get R0; I32WrapI64; Get V1; V128Store $0, $896 // Capsule.Spills[13]
+	Get V9; Get V5; F64x2Sub; Set V1
+	Get R0; I32WrapI64; Get V8; V128Store $0, $912 // Capsule.Spills[14]
 	Get V0; Get V14; F64x2Mul; Set V0
-	Get V10; Get V4; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V0
-	Get V9; Get V2; F64x2Mul; Set V9
+	Get V6; Get V10; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Add; Set V0
+	Get V9; Get V1; F64x2Mul; Set V9
 	Get V0; Get V9; F64x2Add; Set V9
 	Get V14; Get V14; F64x2Mul; Set V0
-	Get V4; Get V4; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V0
-	Get V2; Get V2; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Add; Set V0
+	Get V10; Get V10; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Add; Set V0
+	Get V1; Get V1; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Add; Set V0
 	Get V9; Get V0; F64x2Div; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Pmin; Set V9
-	Get V1; Get V8; F64x2Sub; Set V0
+	Get V4; Get V7; F64x2Sub; Set V0
 	Get V9; Get V0; F64x2Mul; Set V9
-	Get V9; Get V1; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V1
+	Get V9; Get V4; F64x2Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V9 // Capsule.Length
-	Get V9; Get V1; F64x2Pmin; Set V1
+	Get V9; Get V4; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Capsule.Z[0]
-	Get V9; Get V1; F64x2Mul; Set V9
+	Get V9; Get V4; F64x2Mul; Set V9
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V0 // Capsule.Z[1]
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Z[2]
-	Get V6; Get V1; F64x2Mul; Set V6
+	Get V0; Get V4; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
+	Get V8; Get V4; F64x2Mul; Set V8
 	Get R0; I32WrapI64; V128Load $768; Get V9; F64x2Add; Set V9 // Capsule.Spills[5]
 	Get R0; I32WrapI64; V128Load $752; Get V0; F64x2Add; Set V0 // Capsule.Spills[4]
-	Get R0; I32WrapI64; V128Load $736; Get V6; F64x2Add; Set V6 // Capsule.Spills[3]
-	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V2 // Leaf.X2, Leaf.X1
-	Get R1; I32WrapI64; V128Load $384; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V4 // Leaf.Y2, Leaf.Y1
+	Get R0; I32WrapI64; V128Load $736; Get V8; F64x2Add; Set V8 // Capsule.Spills[3]
+	Get R1; I32WrapI64; V128Load $192; Get R1; I32WrapI64; V128Load $128; F64x2Sub; Set V1 // Leaf.X2, Leaf.X1
+	Get R1; I32WrapI64; V128Load $384; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V6 // Leaf.Y2, Leaf.Y1
 	Get R1; I32WrapI64; V128Load $576; Get R1; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Leaf.Z2, Leaf.Z1
-	Get V9; Get V2; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V8; V128Store $0, $736 // Capsule.Spills[3]
-	Get V0; Get V4; F64x2Mul; Set V8
-	Get R0; I32WrapI64; Get V7; V128Store $0, $752 // Capsule.Spills[4]
-	Get V14; Get V8; F64x2Add; Set V7
-	Get V6; Get V10; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Add; Set V7
-	Get V2; Get V2; F64x2Mul; Set V8
-	Get V4; Get V4; F64x2Mul; Set V14
+	Get V9; Get V1; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V7; V128Store $0, $736 // Capsule.Spills[3]
+	Get V0; Get V6; F64x2Mul; Set V7
+	Get R0; I32WrapI64; Get V5; V128Store $0, $752 // Capsule.Spills[4]
+	Get V14; Get V7; F64x2Add; Set V5
+	Get V8; Get V10; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V1; Get V1; F64x2Mul; Set V7
+	Get V6; Get V6; F64x2Mul; Set V14
 	Get R0; I32WrapI64; Get V13; V128Store $0, $768 // Capsule.Spills[5]
-	Get V8; Get V14; F64x2Add; Set V8
+	Get V7; Get V14; F64x2Add; Set V7
 	Get V10; Get V10; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
-	Get V7; Get V8; F64x2Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V8
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V8; F64x2Pmin; Set V8
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V10; Get V8; F64x2Mul; Set V10
-	Get V9; Get V2; F64x2Sub; Set V9
-	Get V0; Get V4; F64x2Sub; Set V0
-	Get V6; Get V10; F64x2Sub; Set V6
-	Get V9; Get V9; F64x2Mul; Set V2
-	Get V0; Get V0; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V6; Get V6; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V7; Get V8; F64x2Eq; Set V7
-	Get R0; I32WrapI64; V128Load $720; Set V4 // Capsule.Spills[2]
-	Get V7; Get V4; V128And; Set V7
-	Get V2; Get V7; F64x2Sub; Set V7
-	Get V7; Get V3; F64x2Lt; Set V2
-	Get V3; Get V7; F64x2Pmin; Set V7
-	Get V9; Get V11; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
-	Get V0; Get V12; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V6; Get R0; I32WrapI64; V128Load $864; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Capsule.Spills[11]
-	Get V1; Get R0; I32WrapI64; V128Load $848; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Capsule.Spills[10]
+	Get V7; Get V13; F64x2Add; Set V7
+	Get V5; Get V7; F64x2Div; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V7
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V6; Get V7; F64x2Mul; Set V6
+	Get V10; Get V7; F64x2Mul; Set V10
+	Get V9; Get V1; F64x2Sub; Set V9
+	Get V0; Get V6; F64x2Sub; Set V0
+	Get V8; Get V10; F64x2Sub; Set V8
+	Get V9; Get V9; F64x2Mul; Set V1
+	Get V0; Get V0; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get V8; Get V8; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get V5; Get V7; F64x2Eq; Set V5
+	Get R0; I32WrapI64; V128Load $720; Set V6 // Capsule.Spills[2]
+	Get V5; Get V6; V128And; Set V5
+	Get V1; Get V5; F64x2Sub; Set V5
+	Get V5; Get V3; F64x2Lt; Set V1
+	Get V3; Get V5; F64x2Pmin; Set V5
+	Get V9; Get V11; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
+	Get V0; Get V12; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
+	Get V8; Get R0; I32WrapI64; V128Load $864; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12 // Capsule.Spills[11]
+	Get V4; Get R0; I32WrapI64; V128Load $848; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Capsule.Spills[10]
 
 	// The way from edge 2 to the axis.
-	Get V5; Get R0; I32WrapI64; V128Load $784; F64x2Sub; Set V3 // Capsule.Spills[6]
-	Get R0; I32WrapI64; V128Load $768; Set V0 // Capsule.Spills[5]
-	Get V0; Get R0; I32WrapI64; V128Load $800; F64x2Sub; Set V6 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $752; Set V2 // Capsule.Spills[4]
-	Get V2; Get R0; I32WrapI64; V128Load $832; F64x2Sub; Set V4 // Capsule.Spills[9]
-	Get V5; Get V3; F64x2Mul; Set V5
-	Get V0; Get V6; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Add; Set V5
-	Get V2; Get V4; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Add; Set V5
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get V6; Get V6; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V3
-	Get V4; Get V4; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V3
-	Get V5; Get V3; F64x2Div; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; V128Load $736; Set V3 // Capsule.Spills[3]
-	Get V3; Get R0; I32WrapI64; V128Load $816; F64x2Sub; Set V0 // Capsule.Spills[8]
-	Get V5; Get V0; F64x2Mul; Set V5
-	Get V5; Get V3; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V3 // Capsule.Length
-	Get V3; Get V5; F64x2Pmin; Set V5
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V3 // Capsule.Z[0]
-	Get V3; Get V5; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V0 // Capsule.Z[1]
-	Get V0; Get V5; F64x2Mul; Set V0
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Z[2]
-	Get V6; Get V5; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $912; Get V3; F64x2Add; Set V3 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $896; Get V0; F64x2Add; Set V0 // Capsule.Spills[13]
-	Get R0; I32WrapI64; V128Load $880; Get V6; F64x2Add; Set V6 // Capsule.Spills[12]
-	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X0, Leaf.X2
-	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V4 // Leaf.Y0, Leaf.Y2
+	Get V2; Get R0; I32WrapI64; V128Load $784; F64x2Sub; Set V0 // Capsule.Spills[6]
+	Get R0; I32WrapI64; V128Load $768; Set V3 // Capsule.Spills[5]
+	Get V3; Get R0; I32WrapI64; V128Load $800; F64x2Sub; Set V8 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $752; Set V1 // Capsule.Spills[4]
+	Get V1; Get R0; I32WrapI64; V128Load $832; F64x2Sub; Set V6 // Capsule.Spills[9]
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get V3; Get V8; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V1; Get V6; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V0; Get V0; F64x2Mul; Set V0
+	Get V8; Get V8; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Add; Set V0
+	Get V6; Get V6; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Add; Set V0
+	Get V2; Get V0; F64x2Div; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Pmin; Set V2
+	Get R0; I32WrapI64; V128Load $736; Set V0 // Capsule.Spills[3]
+	Get V0; Get R0; I32WrapI64; V128Load $816; F64x2Sub; Set V3 // Capsule.Spills[8]
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V2; Get V0; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V0 // Capsule.Length
+	Get V0; Get V2; F64x2Pmin; Set V2
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V0 // Capsule.Z[0]
+	Get V0; Get V2; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Capsule.Z[1]
+	Get V3; Get V2; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
+	Get V8; Get V2; F64x2Mul; Set V8
+	Get R0; I32WrapI64; V128Load $912; Get V0; F64x2Add; Set V0 // Capsule.Spills[14]
+	Get R0; I32WrapI64; V128Load $896; Get V3; F64x2Add; Set V3 // Capsule.Spills[13]
+	Get R0; I32WrapI64; V128Load $880; Get V8; F64x2Add; Set V8 // Capsule.Spills[12]
+	Get R1; I32WrapI64; V128Load $64; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Leaf.X0, Leaf.X2
+	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V6 // Leaf.Y0, Leaf.Y2
 	Get R1; I32WrapI64; V128Load $448; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V10 // Leaf.Z0, Leaf.Z2
-	Get V3; Get V2; F64x2Mul; Set V8
-	Get V0; Get V4; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
-	Get V6; Get V10; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
-	Get V2; Get V2; F64x2Mul; Set V13
-	Get V4; Get V4; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V1; V128Store $0, $736 // Capsule.Spills[3]
-	Get V13; Get V14; F64x2Add; Set V1
+	Get V0; Get V1; F64x2Mul; Set V7
+	Get V3; Get V6; F64x2Mul; Set V13
+	Get V7; Get V13; F64x2Add; Set V7
+	Get V8; Get V10; F64x2Mul; Set V13
+	Get V7; Get V13; F64x2Add; Set V7
+	Get V1; Get V1; F64x2Mul; Set V13
+	Get V6; Get V6; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V4; V128Store $0, $736 // Capsule.Spills[3]
+	Get V13; Get V14; F64x2Add; Set V4
 	Get V10; Get V10; F64x2Mul; Set V13
-	Get V1; Get V13; F64x2Add; Set V1
-	Get V8; Get V1; F64x2Div; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V8
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V8; F64x2Pmin; Set V8
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V10; Get V8; F64x2Mul; Set V10
-	Get V3; Get V2; F64x2Sub; Set V3
-	Get V0; Get V4; F64x2Sub; Set V0
-	Get V6; Get V10; F64x2Sub; Set V6
-	Get V3; Get V3; F64x2Mul; Set V2
-	Get V0; Get V0; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V6; Get V6; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V1; Get V8; F64x2Eq; Set V1
-	Get V1; Get R0; I32WrapI64; V128Load $720; V128And; Set V1 // Capsule.Spills[2]
-	Get V2; Get V1; F64x2Sub; Set V1
-	Get V1; Get V7; F64x2Lt; Set V7
-	Get V3; Get V11; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
-	Get V0; Get V9; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V6; Get V12; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V5; Get R0; I32WrapI64; V128Load $736; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[3]
+	Get V4; Get V13; F64x2Add; Set V4
+	Get V7; Get V4; F64x2Div; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V7
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V6; Get V7; F64x2Mul; Set V6
+	Get V10; Get V7; F64x2Mul; Set V10
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get V3; Get V6; F64x2Sub; Set V3
+	Get V8; Get V10; F64x2Sub; Set V8
+	Get V0; Get V0; F64x2Mul; Set V1
+	Get V3; Get V3; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get V8; Get V8; F64x2Mul; Set V6
+	Get V1; Get V6; F64x2Add; Set V1
+	Get V4; Get V7; F64x2Eq; Set V4
+	Get V4; Get R0; I32WrapI64; V128Load $720; V128And; Set V4 // Capsule.Spills[2]
+	Get V1; Get V4; F64x2Sub; Set V4
+	Get V4; Get V5; F64x2Lt; Set V5
+	Get V0; Get V11; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
+	Get V3; Get V9; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V8; Get V12; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
+	Get V2; Get R0; I32WrapI64; V128Load $736; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Capsule.Spills[3]
 	Get V11; Get V11; F64x2Mul; Set V12
-	Get V1; Get V1; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Add; Set V12
-	Get V9; Get V9; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Add; Set V12
+	Get V4; Get V4; F64x2Mul; Set V2
+	Get V12; Get V2; F64x2Add; Set V12
+	Get V9; Get V9; F64x2Mul; Set V2
+	Get V12; Get V2; F64x2Add; Set V12
 	Get V12; F64x2Sqrt; Set V12
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R1; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
-	Get V5; Get V5; F64x2Mul; Set V3
-	Get R1; I32WrapI64; V128Load $704; Set V0 // Leaf.NormalY
-	Get V0; Get V0; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
-	Get R1; I32WrapI64; V128Load $768; Set V6 // Leaf.NormalZ
-	Get V6; Get V6; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V3
-	Get V3; F64x2Sqrt; Set V3
-	Get V5; Get V3; F64x2Div; Set V5
-	Get V0; Get V3; F64x2Div; Set V0
-	Get V6; Get V3; F64x2Div; Set V3
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V6 // Capsule.A[0]
-	Get R1; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V6; Get V2; F64x2Sub; Set V6
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V2 // Capsule.A[1], Leaf.Y0
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V4 // Capsule.A[2], Leaf.Z0
-	Get V5; Get V6; F64x2Mul; Set V6
-	Get V0; Get V2; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get V3; Get V4; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V2 // Capsule.Z[0]
-	Get V5; Get V2; F64x2Mul; Set V4
-	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
-	Get V4; Get V10; F64x2Add; Set V4
+	Get R1; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get V2; Get V2; F64x2Mul; Set V0
+	Get R1; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get V3; Get V3; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Add; Set V0
+	Get R1; I32WrapI64; V128Load $768; Set V8 // Leaf.NormalZ
+	Get V8; Get V8; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V2; Get V0; F64x2Div; Set V2
+	Get V3; Get V0; F64x2Div; Set V3
+	Get V8; Get V0; F64x2Div; Set V0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V8 // Capsule.A[0]
+	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get V8; Get V1; F64x2Sub; Set V8
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V1 // Capsule.A[1], Leaf.Y0
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V6 // Capsule.A[2], Leaf.Z0
+	Get V2; Get V8; F64x2Mul; Set V8
+	Get V3; Get V1; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Add; Set V8
+	Get V0; Get V6; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Add; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V1 // Capsule.Z[0]
+	Get V2; Get V1; F64x2Mul; Set V6
+	Get V3; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
+	Get V6; Get V10; F64x2Add; Set V6
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Capsule.Z[2]
-	Get V3; Get V10; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Add; Set V4
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V8
-	Get V4; V128Const $0x0, $0x0; F64x2Add; Set V13
-	Get V8; Get V13; F64x2Div; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V8; F64x2Pmin; Set V8 // Capsule.Length
-	Get V8; Get V4; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Add; Set V6
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Capsule.Z[1]
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V10; Get V8; F64x2Mul; Set V10
+	Get V0; Get V10; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V7
+	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V13
+	Get V7; Get V13; F64x2Div; Set V7
+	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Capsule.Length
+	Get V7; Get V6; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V8
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V6 // Capsule.Z[1]
+	Get V6; Get V7; F64x2Mul; Set V6
+	Get V10; Get V7; F64x2Mul; Set V10
 	Get R1; I32WrapI64; V128Load $128; Get R1; I32WrapI64; V128Load $64; F64x2Sub; Set V13 // Leaf.X1, Leaf.X0
 	Get R1; I32WrapI64; V128Load $320; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V14 // Leaf.Y1, Leaf.Y0
 	Get R0; I32WrapI64; Get V9; V128Store $0, $720 // Capsule.Spills[2]
 	Get R1; I32WrapI64; V128Load $512; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V9 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; Get V3; V128Store $0, $736 // Capsule.Spills[3]
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get R1; I32WrapI64; V128Load $64; F64x2Sub; Set V3 // Capsule.A[0], Leaf.X0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $752 // Capsule.Spills[4]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V1 // Capsule.A[1], Leaf.Y0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $768 // Capsule.Spills[5]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V0 // Capsule.A[2], Leaf.Z0
+	Get R0; I32WrapI64; Get V0; V128Store $0, $736 // Capsule.Spills[3]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get R1; I32WrapI64; V128Load $64; F64x2Sub; Set V0 // Capsule.A[0], Leaf.X0
+	Get R0; I32WrapI64; Get V4; V128Store $0, $752 // Capsule.Spills[4]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $256; F64x2Sub; Set V4 // Capsule.A[1], Leaf.Y0
+	Get R0; I32WrapI64; Get V3; V128Store $0, $768 // Capsule.Spills[5]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $448; F64x2Sub; Set V3 // Capsule.A[2], Leaf.Z0
 	Get R0; I32WrapI64; Get V11; V128Store $0, $784 // Capsule.Spills[6]
-	Get V3; Get V2; F64x2Add; Set V11
-	Get V1; Get V4; F64x2Add; Set V1
-	Get V0; Get V10; F64x2Add; Set V3
-	Get V14; Get V3; F64x2Mul; Set V0
-	Get R0; I32WrapI64; Get V5; V128Store $0, $800 // Capsule.Spills[7]
-	Get V9; Get V1; F64x2Mul; Set V5
-	Get R0; I32WrapI64; Get V7; V128Store $0, $816 // Capsule.Spills[8]
-	Get V0; Get V5; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $640; Set V5 // Leaf.NormalX
-	Get V5; Get V7; F64x2Mul; Set V7
+	Get V0; Get V1; F64x2Add; Set V11
+	Get V4; Get V6; F64x2Add; Set V4
+	Get V3; Get V10; F64x2Add; Set V0
+	Get V14; Get V0; F64x2Mul; Set V3
+	Get R0; I32WrapI64; Get V2; V128Store $0, $800 // Capsule.Spills[7]
+	Get V9; Get V4; F64x2Mul; Set V2
+	Get R0; I32WrapI64; Get V5; V128Store $0, $816 // Capsule.Spills[8]
+	Get V3; Get V2; F64x2Sub; Set V5
+	Get R1; I32WrapI64; V128Load $640; Set V2 // Leaf.NormalX
+	Get V2; Get V5; F64x2Mul; Set V5
 	Get V9; Get V11; F64x2Mul; Set V9
-	Get V13; Get V3; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Sub; Set V9
-	Get R1; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
-	Get V5; Get V9; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Add; Set V7
-	Get V13; Get V1; F64x2Mul; Set V1
+	Get V13; Get V0; F64x2Mul; Set V2
+	Get V9; Get V2; F64x2Sub; Set V9
+	Get R1; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
+	Get V2; Get V9; F64x2Mul; Set V9
+	Get V5; Get V9; F64x2Add; Set V5
+	Get V13; Get V4; F64x2Mul; Set V4
 	Get V14; Get V11; F64x2Mul; Set V11
-	Get V1; Get V11; F64x2Sub; Set V11
-	Get R1; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
-	Get V1; Get V11; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V11
-	Get R1; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
-	Get R1; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
-	Get V7; Get V1; F64x2Sub; Set V7
+	Get V4; Get V11; F64x2Sub; Set V11
+	Get R1; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
+	Get V4; Get V11; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Add; Set V11
+	Get R1; I32WrapI64; V128Load $192; Set V5 // Leaf.X2
+	Get R1; I32WrapI64; V128Load $128; Set V4 // Leaf.X1
+	Get V5; Get V4; F64x2Sub; Set V5
 	Get R1; I32WrapI64; V128Load $384; Set V9 // Leaf.Y2
 	Get V9; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V9 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $576; Get R1; I32WrapI64; V128Load $512; F64x2Sub; Set V5 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V3 // Capsule.A[1], Leaf.Y1
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $512; F64x2Sub; Set V0 // Capsule.A[2], Leaf.Z1
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V3; Get V4; F64x2Add; Set V3
-	Get V0; Get V10; F64x2Add; Set V0
-	Get V9; Get V0; F64x2Mul; Set V13
-	Get V5; Get V3; F64x2Mul; Set V14
-	Get R0; I32WrapI64; Get V8; V128Store $0, $832 // Capsule.Spills[9]
-	Get V13; Get V14; F64x2Sub; Set V8
+	Get R1; I32WrapI64; V128Load $576; Get R1; I32WrapI64; V128Load $512; F64x2Sub; Set V2 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $320; F64x2Sub; Set V0 // Capsule.A[1], Leaf.Y1
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $512; F64x2Sub; Set V3 // Capsule.A[2], Leaf.Z1
+	Get V4; Get V1; F64x2Add; Set V4
+	Get V0; Get V6; F64x2Add; Set V0
+	Get V3; Get V10; F64x2Add; Set V3
+	Get V9; Get V3; F64x2Mul; Set V13
+	Get V2; Get V0; F64x2Mul; Set V14
+	Get R0; I32WrapI64; Get V7; V128Store $0, $832 // Capsule.Spills[9]
+	Get V13; Get V14; F64x2Sub; Set V7
 	Get R1; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
-	Get V13; Get V8; F64x2Mul; Set V8
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V7; Get V0; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $704; Set V0 // Leaf.NormalY
-	Get V0; Get V5; F64x2Mul; Set V5
-	Get V8; Get V5; F64x2Add; Set V5
-	Get V7; Get V3; F64x2Mul; Set V7
-	Get V9; Get V1; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
-	Get V1; Get V7; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Add; Set V7
-	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get V13; Get V7; F64x2Mul; Set V7
+	Get V2; Get V4; F64x2Mul; Set V2
+	Get V5; Get V3; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Sub; Set V2
+	Get R1; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get V3; Get V2; F64x2Mul; Set V2
+	Get V7; Get V2; F64x2Add; Set V2
+	Get V5; Get V0; F64x2Mul; Set V5
+	Get V9; Get V4; F64x2Mul; Set V4
+	Get V5; Get V4; F64x2Sub; Set V5
+	Get R1; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
+	Get V4; Get V5; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Add; Set V5
+	Get R1; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
 	Get R1; I32WrapI64; V128Load $192; Set V9 // Leaf.X2
-	Get V1; Get V9; F64x2Sub; Set V1
-	Get R1; I32WrapI64; V128Load $256; Set V5 // Leaf.Y0
-	Get V5; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V5 // Leaf.Y2
-	Get R1; I32WrapI64; V128Load $448; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z0, Leaf.Z2
+	Get V4; Get V9; F64x2Sub; Set V4
+	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
+	Get V2; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V2 // Leaf.Y2
+	Get R1; I32WrapI64; V128Load $448; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V0 // Leaf.Z0, Leaf.Z2
 	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Capsule.A[1], Leaf.Y2
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V8 // Capsule.A[2], Leaf.Z2
-	Get V9; Get V2; F64x2Add; Set V9
-	Get V0; Get V4; F64x2Add; Set V0
-	Get V8; Get V10; F64x2Add; Set V2
-	Get V5; Get V2; F64x2Mul; Set V4
-	Get V3; Get V0; F64x2Mul; Set V10
-	Get V4; Get V10; F64x2Sub; Set V4
-	Get V13; Get V4; F64x2Mul; Set V4
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V1; Get V2; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Sub; Set V3
-	Get R1; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
-	Get V2; Get V3; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Add; Set V3
-	Get V1; Get V0; F64x2Mul; Set V1
-	Get V5; Get V9; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Sub; Set V1
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V3 // Capsule.A[1], Leaf.Y2
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V7 // Capsule.A[2], Leaf.Z2
+	Get V9; Get V1; F64x2Add; Set V9
+	Get V3; Get V6; F64x2Add; Set V3
+	Get V7; Get V10; F64x2Add; Set V1
+	Get V2; Get V1; F64x2Mul; Set V6
+	Get V0; Get V3; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Sub; Set V6
+	Get V13; Get V6; F64x2Mul; Set V6
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V4; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R1; I32WrapI64; V128Load $704; Set V1 // Leaf.NormalY
+	Get V1; Get V0; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get V2; Get V9; F64x2Mul; Set V9
+	Get V4; Get V9; F64x2Sub; Set V4
 	Get R1; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get V9; Get V1; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V1
-	Get V7; Get V11; F64x2Pmin; Set V11
-	Get V1; Get V11; F64x2Pmin; Set V11
-	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V7
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get R0; I32WrapI64; V128Load $704; Set V5 // Capsule.Spills[1]
-	Get V5; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V0 // Capsule.Radius
-	Get V0; Get V3; F64x2Add; Set V4
-	Get V12; Get V4; F64x2Le; Set V10
-	Get V1; Get V4; F64x2Le; Set V4
-	Get V7; Get V4; V128And; Set V4
-	Get V10; Get V4; V128Or; Set V4
-	Get R0; I32WrapI64; V128Load $688; Get V4; V128And; Set V4 // Capsule.Spills[0]
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V9; Get V4; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Add; Set V4
+	Get V5; Get V11; F64x2Pmin; Set V11
+	Get V4; Get V11; F64x2Pmin; Set V11
+	V128Const $0x0, $0x0; Get V11; F64x2Lt; Set V5
+	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	Get R0; I32WrapI64; V128Load $704; Set V2 // Capsule.Spills[1]
+	Get V2; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V3 // Capsule.Radius
+	Get V3; Get V0; F64x2Add; Set V6
+	Get V12; Get V6; F64x2Le; Set V10
+	Get V4; Get V6; F64x2Le; Set V6
+	Get V5; Get V6; V128And; Set V6
+	Get V10; Get V6; V128Or; Set V6
+	Get R0; I32WrapI64; V128Load $688; Get V6; V128And; Set V6 // Capsule.Spills[0]
+	Get V6; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V1; Get V12; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V0; Get V1; F64x2Sub; Set V10
+	Get V4; Get V12; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V3; Get V4; F64x2Sub; Set V10
 	Get R0; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $176 // Capsule.Depth[i]
-	Get V5; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V10
-	Get V0; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V8
-	Get V8; Get V10; F64x2Pmax; Set V10
-	Get V3; Get V10; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
-	Get V5; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V5; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V5
-	Get V5; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V5
+	Get V2; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V10
+	Get V3; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V7
+	Get V7; Get V10; F64x2Pmax; Set V10
+	Get V0; Get V10; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
+	Get V2; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V2
+	Get V2; Get V2; F64x2Mul; Set V2
+	Get V2; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V2
+	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
 	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
-	Get V5; Get V11; F64x2Lt; Set V11
-	Get V10; Get V1; F64x2Lt; Set V5
-	Get V0; Get V3; F64x2Sub; Set V3
-	Get V1; Get V3; F64x2Lt; Set V3
-	Get V11; Get V5; V128And; Set V11
-	Get V11; Get V3; V128And; Set V11
+	Get V2; Get V11; F64x2Lt; Set V11
+	Get V10; Get V4; F64x2Lt; Set V2
+	Get V3; Get V0; F64x2Sub; Set V0
+	Get V4; Get V0; F64x2Lt; Set V0
+	Get V11; Get V2; V128And; Set V11
+	Get V11; Get V0; V128And; Set V11
 	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V11; V128Andnot; Set V11
-	Get V11; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
-	Get R0; I32WrapI64; V128Load $832; Get R0; I32WrapI64; V128Load $816; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Capsule.Spills[9], Capsule.Spills[8]
-	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $800; Get V0; V128Xor; Set V0 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $784; Get V12; F64x2Div; Set V6 // Capsule.Spills[6]
-	Get V0; Get V6; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $496 // Capsule.Normal[i]
-	Get V13; Get V0; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V5; F64x2Mul; Set V4 // Capsule.Z[0]
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V4; F64x2Add; Set V4 // Capsule.A[0]
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Sub; Set V0
-	Get R1; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
+	Get V11; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V11
+	Get R0; I32WrapI64; V128Load $832; Get R0; I32WrapI64; V128Load $816; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Capsule.Spills[9], Capsule.Spills[8]
+	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V0
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $800; Get V3; V128Xor; Set V3 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $784; Get V12; F64x2Div; Set V8 // Capsule.Spills[6]
+	Get V3; Get V8; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R0; Get R4; I64Add; I32WrapI64; Get V3; V128Store $0, $496 // Capsule.Normal[i]
+	Get V13; Get V3; F64x2Mul; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V2; F64x2Mul; Set V6 // Capsule.Z[0]
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V6; F64x2Add; Set V6 // Capsule.A[0]
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Sub; Set V3
+	Get R1; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
 	Get R1; I32WrapI64; V128Load $128; Set V10 // Leaf.X1
-	Get V10; Get V4; F64x2Pmin; Set V8
+	Get V10; Get V6; F64x2Pmin; Set V7
 	Get R1; I32WrapI64; V128Load $192; Set V13 // Leaf.X2
-	Get V13; Get V8; F64x2Pmin; Set V8
-	Get V10; Get V4; F64x2Pmax; Set V4
-	Get V13; Get V4; F64x2Pmax; Set V4
-	Get V8; Get V0; F64x2Pmax; Set V0
-	Get V4; Get V0; F64x2Pmin; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $304 // Capsule.Point[i]
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
-	Get R0; I32WrapI64; V128Load $768; Get V0; V128Xor; Set V0 // Capsule.Spills[5]
-	Get R0; I32WrapI64; V128Load $752; Get V12; F64x2Div; Set V4 // Capsule.Spills[4]
-	Get V0; Get V4; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $560 // Capsule.Normal[i]
-	Get V2; Get V0; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V5; F64x2Mul; Set V2 // Capsule.Z[1]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Add; Set V2 // Capsule.A[1]
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Sub; Set V0
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Leaf.Y0
-	Get R1; I32WrapI64; V128Load $320; Set V4 // Leaf.Y1
-	Get V4; Get V2; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; V128Load $384; Set V8 // Leaf.Y2
-	Get V8; Get V10; F64x2Pmin; Set V10
-	Get V4; Get V2; F64x2Pmax; Set V2
-	Get V8; Get V2; F64x2Pmax; Set V2
-	Get V10; Get V0; F64x2Pmax; Set V0
-	Get V2; Get V0; F64x2Pmin; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $368 // Capsule.Point[i]
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V3
-	Get R0; I32WrapI64; V128Load $736; Get V3; V128Xor; Set V3 // Capsule.Spills[3]
+	Get V13; Get V7; F64x2Pmin; Set V7
+	Get V10; Get V6; F64x2Pmax; Set V6
+	Get V13; Get V6; F64x2Pmax; Set V6
+	Get V7; Get V3; F64x2Pmax; Set V3
+	Get V6; Get V3; F64x2Pmin; Set V3
+	Get R0; Get R4; I64Add; I32WrapI64; Get V3; V128Store $0, $304 // Capsule.Point[i]
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V3
+	Get R0; I32WrapI64; V128Load $768; Get V3; V128Xor; Set V3 // Capsule.Spills[5]
+	Get R0; I32WrapI64; V128Load $752; Get V12; F64x2Div; Set V6 // Capsule.Spills[4]
+	Get V3; Get V6; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get R0; Get R4; I64Add; I32WrapI64; Get V3; V128Store $0, $560 // Capsule.Normal[i]
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Add; Set V8
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V2; F64x2Mul; Set V1 // Capsule.Z[1]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V1; F64x2Add; Set V1 // Capsule.A[1]
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Sub; Set V3
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get R1; I32WrapI64; V128Load $320; Set V6 // Leaf.Y1
+	Get V6; Get V1; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
+	Get V7; Get V10; F64x2Pmin; Set V10
+	Get V6; Get V1; F64x2Pmax; Set V1
+	Get V7; Get V1; F64x2Pmax; Set V1
+	Get V10; Get V3; F64x2Pmax; Set V3
+	Get V1; Get V3; F64x2Pmin; Set V3
+	Get R0; Get R4; I64Add; I32WrapI64; Get V3; V128Store $0, $368 // Capsule.Point[i]
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
+	Get R0; I32WrapI64; V128Load $736; Get V0; V128Xor; Set V0 // Capsule.Spills[3]
 	Get R0; I32WrapI64; V128Load $720; Get V12; F64x2Div; Set V12 // Capsule.Spills[2]
-	Get V3; Get V12; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get R0; Get R4; I64Add; I32WrapI64; Get V7; V128Store $0, $624 // Capsule.Normal[i]
-	Get V9; Get V7; F64x2Mul; Set V9
-	Get V6; Get V9; F64x2Add; Set V9
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V5; F64x2Mul; Set V12 // Capsule.Z[2]
+	Get V0; Get V12; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $624 // Capsule.Normal[i]
+	Get V9; Get V5; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Add; Set V9
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V2; F64x2Mul; Set V12 // Capsule.Z[2]
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V12; F64x2Add; Set V12 // Capsule.A[2]
-	Get V7; Get V1; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Sub; Set V7
-	Get R1; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
+	Get V5; Get V4; F64x2Mul; Set V5
+	Get V12; Get V5; F64x2Sub; Set V5
+	Get R1; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
 	Get R1; I32WrapI64; V128Load $512; Set V12 // Leaf.Z1
-	Get V12; Get V1; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $576; Set V3 // Leaf.Z2
-	Get V3; Get V5; F64x2Pmin; Set V5
-	Get V12; Get V1; F64x2Pmax; Set V1
-	Get V3; Get V1; F64x2Pmax; Set V1
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get V1; Get V7; F64x2Pmin; Set V7
-	Get R0; Get R4; I64Add; I32WrapI64; Get V7; V128Store $0, $432 // Capsule.Point[i]
+	Get V12; Get V4; F64x2Pmin; Set V2
+	Get R1; I32WrapI64; V128Load $576; Set V0 // Leaf.Z2
+	Get V0; Get V2; F64x2Pmin; Set V2
+	Get V12; Get V4; F64x2Pmax; Set V4
+	Get V0; Get V4; F64x2Pmax; Set V4
+	Get V2; Get V5; F64x2Pmax; Set V5
+	Get V4; Get V5; F64x2Pmin; Set V5
+	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $432 // Capsule.Point[i]
 	Get R0; Get R4; I64Add; I32WrapI64; Get V9; V128Store $0, $240 // Capsule.Facing[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $208 // Walker.Dist[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $208 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R2; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R3; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Walker.Best
-	Get R2; I32WrapI64; V128Load $208; Get V11; F64x2Le; Set V7 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V11; F64x2Le; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V11; F64x2Le; Set V9 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V11; F64x2Le; Set V11 // Walker.Dist
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Walker.Best
+	Get R3; I32WrapI64; V128Load $208; Get V11; F64x2Le; Set V5 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $224; Get V11; F64x2Le; Set V4 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $240; Get V11; F64x2Le; Set V9 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $256; Get V11; F64x2Le; Set V11 // Walker.Dist
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
-	Get V7; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V7; Get V1; V128Andnot; Set V7
-	Get V11; Get R3; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V11 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V11; Get V1; V128Andnot; Set V11
-	Get V7; Get V11; I16x8NarrowI32x4S; Set V11
+	Get V5; Get R2; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V5; Get V4; V128Andnot; Set V5
+	Get V11; Get R2; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V11 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V11; Get V4; V128Andnot; Set V11
+	Get V5; Get V11; I16x8NarrowI32x4S; Set V11
 	Get SP; Get V11; V128Store $0, $0    // pin
-	V128Const $0x0, $0x0; Set V7
-	Get V11; Get V7; I8x16NarrowI16x8S; Set V11
-	Get V11; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R3; I64Const $0; I64Eq; BrIf to_miss1
+	V128Const $0x0, $0x0; Set V5
+	Get V11; Get V5; I8x16NarrowI16x8S; Set V11
+	Get V11; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 
@@ -18117,13 +17864,13 @@ to_done:
 
 to_part14:
 	Block
-	I64Load w+0(FP); Set R2
+	I64Load w+0(FP); Set R3
 	I64Load slab+8(FP); Set R9
 	I64Load c+16(FP); Set R1
-	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R2; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
+	Get R3; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R3; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
 	I64Const $0; Set R8
-	Get R2; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
 
 next:
 	Loop
@@ -18138,104 +17885,75 @@ to_leaf:
 	Get R8; I64Const $1024; I64GeU; BrIf to_done
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R8; I64Const $1; I64Add; Set R8
-	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R2; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R3; I32WrapI64; V128Load $416; Get V0; V128And; Set V12 // Block.Cats
-	Get R3; I32WrapI64; V128Load $432; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V3
-	Get V12; Get V3; I32x4Eq; Set V12
-	Get V0; Get V3; I32x4Eq; Set V0
-	Get R2; I32WrapI64; F64Load $80; F64x2Splat; Set V3 // Walker.To[0]
-	Get R3; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V9 // Block.MinX
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Set V10 // Walker.From[0]
-	Get V10; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Block.MaxX
-	Get V1; Get V9; F64x2Pmax; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V9; Get V9; F64x2Mul; Set V9
-	Get R2; I32WrapI64; F64Load $88; F64x2Splat; Set V1 // Walker.To[1]
-	Get R3; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V6 // Block.MinY
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
-	Get V4; Get R3; I32WrapI64; V128Load $256; F64x2Sub; Set V5 // Block.MaxY
-	Get V5; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V9; Get V6; F64x2Add; Set V9
-	Get R2; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
-	Get R3; I32WrapI64; V128Load $128; Get V6; F64x2Sub; Set V5 // Block.MinZ
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get V8; Get R3; I32WrapI64; V128Load $320; F64x2Sub; Set V2 // Block.MaxZ
-	Get V2; Get V5; F64x2Pmax; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V5
-	Get V5; Get V5; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Add; Set V9
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
-	Get V5; Get V9; F64x2Lt; Set V9
-	Get R3; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V2 // Block.MinX
-	Get V10; Get R3; I32WrapI64; V128Load $208; F64x2Sub; Set V7 // Block.MaxX
-	Get V7; Get V2; F64x2Pmax; Set V2
-	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V2
-	Get V2; Get V2; F64x2Mul; Set V2
-	Get R3; I32WrapI64; V128Load $80; Get V1; F64x2Sub; Set V7 // Block.MinY
-	Get V4; Get R3; I32WrapI64; V128Load $272; F64x2Sub; Set V11 // Block.MaxY
-	Get V11; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Add; Set V2
-	Get R3; I32WrapI64; V128Load $144; Get V6; F64x2Sub; Set V7 // Block.MinZ
-	Get V8; Get R3; I32WrapI64; V128Load $336; F64x2Sub; Set V11 // Block.MaxZ
-	Get V11; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Add; Set V2
-	Get V5; Get V2; F64x2Lt; Set V2
-	Get R3; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V7 // Block.MinX
-	Get V10; Get R3; I32WrapI64; V128Load $224; F64x2Sub; Set V11 // Block.MaxX
-	Get V11; Get V7; F64x2Pmax; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get V7; Get V7; F64x2Mul; Set V7
-	Get R3; I32WrapI64; V128Load $96; Get V1; F64x2Sub; Set V11 // Block.MinY
-	Get V4; Get R3; I32WrapI64; V128Load $288; F64x2Sub; Set V13 // Block.MaxY
-	Get V13; Get V11; F64x2Pmax; Set V11
-	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
-	Get V11; Get V11; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get R3; I32WrapI64; V128Load $160; Get V6; F64x2Sub; Set V11 // Block.MinZ
-	Get V8; Get R3; I32WrapI64; V128Load $352; F64x2Sub; Set V13 // Block.MaxZ
-	Get V13; Get V11; F64x2Pmax; Set V11
-	V128Const $0x0, $0x0; Get V11; F64x2Pmax; Set V11
-	Get V11; Get V11; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V5; Get V7; F64x2Lt; Set V7
-	Get R3; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.MinX
-	Get V10; Get R3; I32WrapI64; V128Load $240; F64x2Sub; Set V10 // Block.MaxX
-	Get V10; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R3; I32WrapI64; V128Load $112; Get V1; F64x2Sub; Set V10 // Block.MinY
-	Get V4; Get R3; I32WrapI64; V128Load $304; F64x2Sub; Set V1 // Block.MaxY
-	Get V1; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get V3; Get V10; F64x2Add; Set V3
-	Get R3; I32WrapI64; V128Load $176; Get V6; F64x2Sub; Set V10 // Block.MinZ
-	Get V8; Get R3; I32WrapI64; V128Load $368; F64x2Sub; Set V1 // Block.MaxZ
-	Get V1; Get V10; F64x2Pmax; Set V10
-	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V10
-	Get V10; Get V10; F64x2Mul; Set V10
-	Get V3; Get V10; F64x2Add; Set V3
-	Get V5; Get V3; F64x2Lt; Set V3
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R3; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $416; Get V2; V128And; Set V8 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	V128Const $0x0, $0x0; Set V4
+	Get V8; Get V4; I32x4Eq; Set V8
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Set V4 // Walker.To[0]
+	Get V4; Get R2; I32WrapI64; V128Load $0; F64x2Lt; Set V9 // Block.MinX
+	Get R3; I32WrapI64; F64Load $56; F64x2Splat; Set V11 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $192; Get V11; F64x2Lt; Set V0 // Block.MaxX
+	Get V9; Get V0; V128Or; Set V9
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Set V0 // Walker.To[1]
+	Get V0; Get R2; I32WrapI64; V128Load $64; F64x2Lt; Set V5 // Block.MinY
+	Get R3; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $256; Get V1; F64x2Lt; Set V6 // Block.MaxY
+	Get V5; Get V6; V128Or; Set V5
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get V6; Get R2; I32WrapI64; V128Load $128; F64x2Lt; Set V7 // Block.MinZ
+	Get R3; I32WrapI64; F64Load $72; F64x2Splat; Set V3 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $320; Get V3; F64x2Lt; Set V10 // Block.MaxZ
+	Get V7; Get V10; V128Or; Set V7
+	Get V9; Get V5; V128Or; Set V9
+	Get V9; Get V7; V128Or; Set V9
+	Get V4; Get R2; I32WrapI64; V128Load $16; F64x2Lt; Set V5 // Block.MinX
+	Get R2; I32WrapI64; V128Load $208; Get V11; F64x2Lt; Set V7 // Block.MaxX
+	Get V5; Get V7; V128Or; Set V5
+	Get V0; Get R2; I32WrapI64; V128Load $80; F64x2Lt; Set V7 // Block.MinY
+	Get R2; I32WrapI64; V128Load $272; Get V1; F64x2Lt; Set V10 // Block.MaxY
+	Get V7; Get V10; V128Or; Set V7
+	Get V6; Get R2; I32WrapI64; V128Load $144; F64x2Lt; Set V10 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $336; Get V3; F64x2Lt; Set V12 // Block.MaxZ
+	Get V10; Get V12; V128Or; Set V10
+	Get V5; Get V7; V128Or; Set V5
+	Get V5; Get V10; V128Or; Set V5
+	Get V4; Get R2; I32WrapI64; V128Load $32; F64x2Lt; Set V7 // Block.MinX
+	Get R2; I32WrapI64; V128Load $224; Get V11; F64x2Lt; Set V10 // Block.MaxX
+	Get V7; Get V10; V128Or; Set V7
+	Get V0; Get R2; I32WrapI64; V128Load $96; F64x2Lt; Set V10 // Block.MinY
+	Get R2; I32WrapI64; V128Load $288; Get V1; F64x2Lt; Set V12 // Block.MaxY
+	Get V10; Get V12; V128Or; Set V10
+	Get V6; Get R2; I32WrapI64; V128Load $160; F64x2Lt; Set V12 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $352; Get V3; F64x2Lt; Set V13 // Block.MaxZ
+	Get V12; Get V13; V128Or; Set V12
+	Get V7; Get V10; V128Or; Set V7
+	Get V7; Get V12; V128Or; Set V7
+	Get V4; Get R2; I32WrapI64; V128Load $48; F64x2Lt; Set V4 // Block.MinX
+	Get R2; I32WrapI64; V128Load $240; Get V11; F64x2Lt; Set V11 // Block.MaxX
+	Get V4; Get V11; V128Or; Set V4
+	Get V0; Get R2; I32WrapI64; V128Load $112; F64x2Lt; Set V11 // Block.MinY
+	Get R2; I32WrapI64; V128Load $304; Get V1; F64x2Lt; Set V0 // Block.MaxY
+	Get V11; Get V0; V128Or; Set V11
+	Get V6; Get R2; I32WrapI64; V128Load $176; F64x2Lt; Set V0 // Block.MinZ
+	Get R2; I32WrapI64; V128Load $368; Get V3; F64x2Lt; Set V1 // Block.MaxZ
+	Get V0; Get V1; V128Or; Set V0
+	Get V4; Get V11; V128Or; Set V4
+	Get V4; Get V0; V128Or; Set V4
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V9; Get V12; V128Or; Set V12
-	Get V3; Get V0; V128Or; Set V0
-	Get V12; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V12
-	Get V0; Get V12; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get V9; Get V8; V128Or; Set V8
+	Get V4; Get V2; V128Or; Set V2
+	Get V8; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
 	Get R5; Get R4; I64Const $-1; I64Xor; I64And; Set R4
 	Get R4; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
@@ -18243,29 +17961,29 @@ to_leaf:
 	Get R4; Get R0; I64And; Set R4
 	Get R0; I64Const $63; I64ShrU; Set R0
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R7; I32WrapI64; V128Load $16; Set V12 // partition8[i]
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
-	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R3; I32WrapI64; V128Load $384; Set V3 // Block.Refs
-	Get R3; I32WrapI64; V128Load $400; Set V9 // Block.Refs
-	Get V3; Get V0; I8x16Swizzle; Get V9; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V12; I8x16Swizzle; Get V9; Get V12; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V12
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V12; V128Store $0, $288 // Walker.Refs[i]
+	Get R7; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R7; I32WrapI64; V128Load $16; Set V8 // partition8[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R2; I32WrapI64; V128Load $384; Set V4 // Block.Refs
+	Get R2; I32WrapI64; V128Load $400; Set V9 // Block.Refs
+	Get V4; Get V2; I8x16Swizzle; Get V9; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V4; Get V8; I8x16Swizzle; Get V9; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
 	Get R7; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R0; I64Sub; Set R6
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
+	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
+	Get R6; Get R2; I64Add; Set R6
 	Br next
 	End                                  // to_leaf
 
 	// Test the faces of a leaf.
 	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
 	Get R8; I64Const $4; I64Add; Set R8
-	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R3
-	Get R3; I64Const $8; I64Sub; Set R3
+	Get R9; Get R5; I64Const $3; I64Shl; I64Add; Set R2
+	Get R2; I64Const $8; I64Sub; Set R2
 	I64Const $0; Set R4
 
 vector3:
@@ -18276,458 +17994,452 @@ to_vectorDone5:
 
 to_vectorMissed4:
 	Block
-	Get R3; Get R4; I64Add; Set R0
+	Get R2; Get R4; I64Add; Set R0
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V12 // Leaf.X1
-	Get V12; Get V0; F64x2Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
+	Get R0; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
+	Get V8; Get V2; F64x2Pmin; Set V4
 	Get R0; I32WrapI64; V128Load $192; Set V9 // Leaf.X2
-	Get V9; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V0; F64x2Pmax; Set V10
-	Get V9; Get V10; F64x2Pmax; Set V10
-	Get V3; Get R2; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Walker.To[0]
-	Get R2; I32WrapI64; F64Load $56; F64x2Splat; Get V10; F64x2Sub; Set V10 // Walker.From[0]
-	Get V10; Get V3; F64x2Pmax; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V3
-	Get V3; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; V128Load $256; Set V10 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V1 // Leaf.Y1
-	Get V1; Get V10; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; V128Load $384; Set V4 // Leaf.Y2
-	Get V4; Get V6; F64x2Pmin; Set V6
-	Get V1; Get V10; F64x2Pmax; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V5
-	Get V6; Get R2; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V6 // Walker.To[1]
-	Get R2; I32WrapI64; F64Load $64; F64x2Splat; Get V5; F64x2Sub; Set V5 // Walker.From[1]
-	Get V5; Get V6; F64x2Pmax; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Add; Set V3
+	Get V9; Get V4; F64x2Pmin; Set V4
+	Get V8; Get V2; F64x2Pmax; Set V11
+	Get V9; Get V11; F64x2Pmax; Set V11
+	Get R3; I32WrapI64; F64Load $80; F64x2Splat; Get V4; F64x2Lt; Set V4 // Walker.To[0]
+	Get V11; Get R3; I32WrapI64; F64Load $56; F64x2Splat; F64x2Lt; Set V11 // Walker.From[0]
+	Get V4; Get V11; V128Or; Set V4
+	Get R0; I32WrapI64; V128Load $256; Set V11 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $320; Set V0 // Leaf.Y1
+	Get V0; Get V11; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; V128Load $384; Set V1 // Leaf.Y2
+	Get V1; Get V5; F64x2Pmin; Set V5
+	Get V0; Get V11; F64x2Pmax; Set V6
+	Get V1; Get V6; F64x2Pmax; Set V6
+	Get R3; I32WrapI64; F64Load $88; F64x2Splat; Get V5; F64x2Lt; Set V5 // Walker.To[1]
+	Get V6; Get R3; I32WrapI64; F64Load $64; F64x2Splat; F64x2Lt; Set V6 // Walker.From[1]
+	Get V5; Get V6; V128Or; Set V5
 	Get R0; I32WrapI64; V128Load $448; Set V6 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V5 // Leaf.Z1
-	Get V5; Get V6; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $576; Set V2 // Leaf.Z2
-	Get V2; Get V8; F64x2Pmin; Set V8
-	Get V5; Get V6; F64x2Pmax; Set V7
-	Get V2; Get V7; F64x2Pmax; Set V7
-	Get V8; Get R2; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V8 // Walker.To[2]
-	Get R2; I32WrapI64; F64Load $72; F64x2Splat; Get V7; F64x2Sub; Set V7 // Walker.From[2]
-	Get V7; Get V8; F64x2Pmax; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V8; Get V8; F64x2Mul; Set V8
-	Get V3; Get V8; F64x2Add; Set V3
-	Get V3; Get R2; I32WrapI64; F64Load $48; F64x2Splat; F64x2Le; Set V3 // Walker.Best
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get R0; I32WrapI64; V128Load $512; Set V7 // Leaf.Z1
+	Get V7; Get V6; F64x2Pmin; Set V3
+	Get R0; I32WrapI64; V128Load $576; Set V10 // Leaf.Z2
+	Get V10; Get V3; F64x2Pmin; Set V3
+	Get V7; Get V6; F64x2Pmax; Set V12
+	Get V10; Get V12; F64x2Pmax; Set V12
+	Get R3; I32WrapI64; F64Load $96; F64x2Splat; Get V3; F64x2Lt; Set V3 // Walker.To[2]
+	Get V12; Get R3; I32WrapI64; F64Load $72; F64x2Splat; F64x2Lt; Set V12 // Walker.From[2]
+	Get V3; Get V12; V128Or; Set V3
+	Get V4; Get V5; V128Or; Set V4
+	Get V4; Get V3; V128Or; Set V4
+	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
+	Get V4; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-	Get V12; Get V0; F64x2Pmin; Set V8
-	Get V9; Get V8; F64x2Pmin; Set V8
-	Get V12; Get V0; F64x2Pmax; Set V7
-	Get V9; Get V7; F64x2Pmax; Set V9
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V7 // Capsule.A[0]
-	Get V7; Get V8; F64x2Sub; Set V8
-	Get V9; Get V7; F64x2Sub; Set V9
-	Get V9; Get V8; F64x2Pmax; Set V9
+	Get V8; Get V2; F64x2Pmin; Set V5
+	Get V9; Get V5; F64x2Pmin; Set V5
+	Get V8; Get V2; F64x2Pmax; Set V3
+	Get V9; Get V3; F64x2Pmax; Set V9
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V3 // Capsule.A[0]
+	Get V3; Get V5; F64x2Sub; Set V5
+	Get V9; Get V3; F64x2Sub; Set V9
+	Get V9; Get V5; F64x2Pmax; Set V9
 	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V9
-	Get V1; Get V10; F64x2Pmin; Set V8
-	Get V4; Get V8; F64x2Pmin; Set V8
-	Get V1; Get V10; F64x2Pmax; Set V11
-	Get V4; Get V11; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V8; F64x2Sub; Set V8 // Capsule.A[1]
-	Get V4; Get R1; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V4 // Capsule.A[1]
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get V9; Get V4; F64x2Pmax; Set V9
-	Get V5; Get V6; F64x2Pmin; Set V4
-	Get V2; Get V4; F64x2Pmin; Set V4
-	Get V5; Get V6; F64x2Pmax; Set V8
-	Get V2; Get V8; F64x2Pmax; Set V8
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[2]
-	Get V8; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V8 // Capsule.A[2]
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get V9; Get V4; F64x2Pmax; Set V9
-	Get V9; V128Const $0x3cc0000000000000, $0x3cc0000000000000; F64x2Mul; Set V4
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V8 // Capsule.Radius
-	Get V4; Get V8; F64x2Mul; Set V4
+	Get V0; Get V11; F64x2Pmin; Set V5
+	Get V1; Get V5; F64x2Pmin; Set V5
+	Get V0; Get V11; F64x2Pmax; Set V12
+	Get V1; Get V12; F64x2Pmax; Set V1
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
+	Get V1; Get R1; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V1 // Capsule.A[1]
+	Get V1; Get V5; F64x2Pmax; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get V7; Get V6; F64x2Pmin; Set V5
+	Get V10; Get V5; F64x2Pmin; Set V5
+	Get V7; Get V6; F64x2Pmax; Set V1
+	Get V10; Get V1; F64x2Pmax; Set V1
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[2]
+	Get V1; Get R1; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V1 // Capsule.A[2]
+	Get V1; Get V5; F64x2Pmax; Set V5
+	Get V9; Get V5; F64x2Pmax; Set V9
+	Get V9; V128Const $0x3cc0000000000000, $0x3cc0000000000000; F64x2Mul; Set V5
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V1 // Capsule.Radius
+	Get V5; Get V1; F64x2Mul; Set V5
 
 	// The way from edge 0 to the axis.
-	Get V7; Get V0; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V10; F64x2Sub; Set V2 // Capsule.A[1]
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V6; F64x2Sub; Set V11 // Capsule.A[2]
+	Get V3; Get V2; F64x2Sub; Set V1
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V11; F64x2Sub; Set V10 // Capsule.A[1]
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V6; F64x2Sub; Set V12 // Capsule.A[2]
+	Get V8; Get V2; F64x2Sub; Set V2
+	Get V0; Get V11; F64x2Sub; Set V11
+	Get V7; Get V6; F64x2Sub; Set V0
+	Get V1; Get V2; F64x2Mul; Set V6
+	Get V10; Get V11; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V12; Get V0; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V2; Get V2; F64x2Mul; Set V7
+	Get V11; Get V11; F64x2Mul; Set V13
+	Get V7; Get V13; F64x2Add; Set V7
+	Get V0; Get V0; F64x2Mul; Set V13
+	Get V7; Get V13; F64x2Add; Set V7
+	Get V6; Get V7; F64x2Div; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V7
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Pmin; Set V7
+	Get V2; Get V7; F64x2Mul; Set V2
+	Get V11; Get V7; F64x2Mul; Set V11
+	Get V0; Get V7; F64x2Mul; Set V0
+	Get V1; Get V2; F64x2Sub; Set V2
+	Get V10; Get V11; F64x2Sub; Set V11
 	Get V12; Get V0; F64x2Sub; Set V0
-	Get V1; Get V10; F64x2Sub; Set V10
-	Get V5; Get V6; F64x2Sub; Set V1
-	Get V8; Get V0; F64x2Mul; Set V6
-	Get V2; Get V10; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V6
-	Get V11; Get V1; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Add; Set V6
-	Get V0; Get V0; F64x2Mul; Set V5
-	Get V10; Get V10; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V1; Get V1; F64x2Mul; Set V13
-	Get V5; Get V13; F64x2Add; Set V5
-	Get V6; Get V5; F64x2Div; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Pmin; Set V5
-	Get V0; Get V5; F64x2Mul; Set V0
-	Get V10; Get V5; F64x2Mul; Set V10
-	Get V1; Get V5; F64x2Mul; Set V1
-	Get V8; Get V0; F64x2Sub; Set V0
-	Get V2; Get V10; F64x2Sub; Set V10
-	Get V11; Get V1; F64x2Sub; Set V1
-	Get V0; Get V0; F64x2Mul; Set V8
-	Get V10; Get V10; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Add; Set V8
-	Get V1; Get V1; F64x2Mul; Set V2
-	Get V8; Get V2; F64x2Add; Set V8
-	Get V6; Get V5; F64x2Eq; Set V6
-	Get V6; Get V4; V128And; Set V6
-	Get V8; Get V6; F64x2Sub; Set V6
+	Get V2; Get V2; F64x2Mul; Set V1
+	Get V11; Get V11; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Add; Set V1
+	Get V0; Get V0; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Add; Set V1
+	Get V6; Get V7; F64x2Eq; Set V6
+	Get V6; Get V5; V128And; Set V6
+	Get V1; Get V6; F64x2Sub; Set V1
 
 	// The way from edge 1 to the axis.
-	Get V7; Get V12; F64x2Sub; Set V5
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V8 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
-	Get V8; Get V2; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Capsule.A[2]
-	Get V7; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V7 // Leaf.Z1
-	Get R0; I32WrapI64; V128Load $192; Get V12; F64x2Sub; Set V12 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $384; Get V2; F64x2Sub; Set V2 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $576; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V11 // Leaf.Z2, Leaf.Z1
-	Get V5; Get V12; F64x2Mul; Set V13
-	Get V8; Get V2; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V3; V128Store $0, $688 // Capsule.Spills[0]
-	Get V13; Get V14; F64x2Add; Set V3
-	Get V7; Get V11; F64x2Mul; Set V13
-	Get V3; Get V13; F64x2Add; Set V3
-	Get V12; Get V12; F64x2Mul; Set V13
-	Get V2; Get V2; F64x2Mul; Set V14
+	Get V3; Get V8; F64x2Sub; Set V6
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V7 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
+	Get V7; Get V3; F64x2Sub; Set V7
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V10 // Capsule.A[2]
+	Get V10; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Leaf.Z1
+	Get R0; I32WrapI64; V128Load $192; Get V8; F64x2Sub; Set V8 // Leaf.X2
+	Get R0; I32WrapI64; V128Load $384; Get V3; F64x2Sub; Set V3 // Leaf.Y2
+	Get R0; I32WrapI64; V128Load $576; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V12 // Leaf.Z2, Leaf.Z1
+	Get V6; Get V8; F64x2Mul; Set V13
+	Get V7; Get V3; F64x2Mul; Set V14
+	Get R1; I32WrapI64; Get V4; V128Store $0, $688 // Capsule.Spills[0]
+	Get V13; Get V14; F64x2Add; Set V4
+	Get V10; Get V12; F64x2Mul; Set V13
+	Get V4; Get V13; F64x2Add; Set V4
+	Get V8; Get V8; F64x2Mul; Set V13
+	Get V3; Get V3; F64x2Mul; Set V14
 	Get R1; I32WrapI64; Get V9; V128Store $0, $704 // Capsule.Spills[1]
 	Get V13; Get V14; F64x2Add; Set V9
-	Get V11; Get V11; F64x2Mul; Set V13
+	Get V12; Get V12; F64x2Mul; Set V13
 	Get V9; Get V13; F64x2Add; Set V9
-	Get V3; Get V9; F64x2Div; Set V3
-	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V9
+	Get V4; Get V9; F64x2Div; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V9
 	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V9; F64x2Pmin; Set V9
+	Get V8; Get V9; F64x2Mul; Set V8
+	Get V3; Get V9; F64x2Mul; Set V3
 	Get V12; Get V9; F64x2Mul; Set V12
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V5; Get V12; F64x2Sub; Set V12
-	Get V8; Get V2; F64x2Sub; Set V5
-	Get V7; Get V11; F64x2Sub; Set V8
-	Get V12; Get V12; F64x2Mul; Set V2
-	Get V5; Get V5; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Add; Set V2
-	Get V8; Get V8; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Add; Set V2
-	Get V3; Get V9; F64x2Eq; Set V3
-	Get V3; Get V4; V128And; Set V3
-	Get V2; Get V3; F64x2Sub; Set V3
-	Get V3; Get V6; F64x2Lt; Set V9
-	Get V6; Get V3; F64x2Pmin; Set V3
-	Get V12; Get V0; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V5; Get V10; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12
-	Get V8; Get V1; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
+	Get V6; Get V8; F64x2Sub; Set V8
+	Get V7; Get V3; F64x2Sub; Set V6
+	Get V10; Get V12; F64x2Sub; Set V7
+	Get V8; Get V8; F64x2Mul; Set V3
+	Get V6; Get V6; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Add; Set V3
+	Get V7; Get V7; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Add; Set V3
+	Get V4; Get V9; F64x2Eq; Set V4
+	Get V4; Get V5; V128And; Set V4
+	Get V3; Get V4; F64x2Sub; Set V4
+	Get V4; Get V1; F64x2Lt; Set V9
+	Get V1; Get V4; F64x2Pmin; Set V4
+	Get V8; Get V2; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V6; Get V11; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
+	Get V7; Get V0; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
 
 	// The way from edge 2 to the axis.
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V10 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
-	Get V10; Get V1; F64x2Sub; Set V10
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V6 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get V6; Get V5; F64x2Sub; Set V6
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V8 // Capsule.A[2]
-	Get R0; I32WrapI64; V128Load $576; Set V2 // Leaf.Z2
-	Get V8; Get V2; F64x2Sub; Set V8
-	Get R0; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V5 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $448; Get V2; F64x2Sub; Set V2 // Leaf.Z0
-	Get V10; Get V1; F64x2Mul; Set V7
-	Get V6; Get V5; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V8; Get V2; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Add; Set V7
-	Get V1; Get V1; F64x2Mul; Set V11
-	Get V5; Get V5; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Add; Set V11
-	Get V2; Get V2; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Add; Set V11
-	Get V7; Get V11; F64x2Div; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V11
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V11; F64x2Pmin; Set V11
-	Get V1; Get V11; F64x2Mul; Set V1
-	Get V5; Get V11; F64x2Mul; Set V5
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V10; Get V1; F64x2Sub; Set V10
-	Get V6; Get V5; F64x2Sub; Set V1
-	Get V8; Get V2; F64x2Sub; Set V6
-	Get V10; Get V10; F64x2Mul; Set V5
-	Get V1; Get V1; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Add; Set V5
-	Get V6; Get V6; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Add; Set V5
-	Get V7; Get V11; F64x2Eq; Set V8
-	Get V8; Get V4; V128And; Set V4
-	Get V5; Get V4; F64x2Sub; Set V4
-	Get V4; Get V3; F64x2Lt; Set V3
-	Get V10; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V1; Get V12; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12
-	Get V6; Get V9; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V0; Get V0; F64x2Mul; Set V9
-	Get V12; Get V12; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Add; Set V9
-	Get V3; Get V3; F64x2Mul; Set V10
-	Get V9; Get V10; F64x2Add; Set V9
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V11 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get V11; Get V0; F64x2Sub; Set V11
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
+	Get V1; Get V6; F64x2Sub; Set V1
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Set V7 // Capsule.A[2]
+	Get R0; I32WrapI64; V128Load $576; Set V3 // Leaf.Z2
+	Get V7; Get V3; F64x2Sub; Set V7
+	Get R0; I32WrapI64; V128Load $64; Get V0; F64x2Sub; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; V128Load $256; Get V6; F64x2Sub; Set V6 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $448; Get V3; F64x2Sub; Set V3 // Leaf.Z0
+	Get V11; Get V0; F64x2Mul; Set V10
+	Get V1; Get V6; F64x2Mul; Set V12
+	Get V10; Get V12; F64x2Add; Set V10
+	Get V7; Get V3; F64x2Mul; Set V12
+	Get V10; Get V12; F64x2Add; Set V10
+	Get V0; Get V0; F64x2Mul; Set V12
+	Get V6; Get V6; F64x2Mul; Set V13
+	Get V12; Get V13; F64x2Add; Set V12
+	Get V3; Get V3; F64x2Mul; Set V13
+	Get V12; Get V13; F64x2Add; Set V12
+	Get V10; Get V12; F64x2Div; Set V10
+	V128Const $0x0, $0x0; Get V10; F64x2Pmax; Set V12
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V12; F64x2Pmin; Set V12
+	Get V0; Get V12; F64x2Mul; Set V0
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get V3; Get V12; F64x2Mul; Set V3
+	Get V11; Get V0; F64x2Sub; Set V11
+	Get V1; Get V6; F64x2Sub; Set V0
+	Get V7; Get V3; F64x2Sub; Set V1
+	Get V11; Get V11; F64x2Mul; Set V6
+	Get V0; Get V0; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V1; Get V1; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V10; Get V12; F64x2Eq; Set V7
+	Get V7; Get V5; V128And; Set V5
+	Get V6; Get V5; F64x2Sub; Set V5
+	Get V5; Get V4; F64x2Lt; Set V4
+	Get V11; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V0; Get V8; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
+	Get V1; Get V9; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
+	Get V2; Get V2; F64x2Mul; Set V9
+	Get V8; Get V8; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Add; Set V9
+	Get V4; Get V4; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Add; Set V9
 	Get V9; F64x2Sqrt; Set V9
 
 	// The point of the axis that is nearest to the plane, and whether it is over the face.
-	Get R0; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
-	Get V10; Get V10; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $704; Set V6 // Leaf.NormalY
-	Get V6; Get V6; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get R0; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V4; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	Get V10; Get V1; F64x2Div; Set V10
-	Get V6; Get V1; F64x2Div; Set V6
-	Get V4; Get V1; F64x2Div; Set V1
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V4 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
-	Get V4; Get V5; F64x2Sub; Set V8
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V2 // Capsule.A[1]
-	Get V2; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V7 // Leaf.Y0
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V11 // Capsule.A[2], Leaf.Z0
-	Get V10; Get V8; F64x2Mul; Set V8
-	Get V6; Get V7; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Add; Set V8
-	Get V1; Get V11; F64x2Mul; Set V7
-	Get V8; Get V7; F64x2Add; Set V8
-	Get R0; I32WrapI64; V128Load $128; Set V7 // Leaf.X1
-	Get V7; Get V5; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V11 // Leaf.Y1, Leaf.Y0
+	Get R0; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
+	Get V11; Get V11; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $704; Set V5 // Leaf.NormalY
+	Get V5; Get V5; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V1; F64x2Mul; Set V6
+	Get V0; Get V6; F64x2Add; Set V0
+	Get V0; F64x2Sqrt; Set V0
+	Get V11; Get V0; F64x2Div; Set V11
+	Get V5; Get V0; F64x2Div; Set V5
+	Get V1; Get V0; F64x2Div; Set V0
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
+	Get V1; Get V6; F64x2Sub; Set V7
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Set V3 // Capsule.A[1]
+	Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V10 // Leaf.Y0
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V12 // Capsule.A[2], Leaf.Z0
+	Get V11; Get V7; F64x2Mul; Set V7
+	Get V5; Get V10; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get V0; Get V12; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get R0; I32WrapI64; V128Load $128; Set V10 // Leaf.X1
+	Get V10; Get V6; F64x2Sub; Set V10
+	Get R0; I32WrapI64; V128Load $320; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V12 // Leaf.Y1, Leaf.Y0
 	Get R0; I32WrapI64; V128Load $512; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V13 // Leaf.Z1, Leaf.Z0
-	Get V4; Get V5; F64x2Sub; Set V4
-	Get V2; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V5 // Leaf.Y0
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V2 // Capsule.A[2], Leaf.Z0
-	Get V11; Get V2; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V3; V128Store $0, $720 // Capsule.Spills[2]
-	Get V13; Get V5; F64x2Mul; Set V3
-	Get R1; I32WrapI64; Get V1; V128Store $0, $736 // Capsule.Spills[3]
-	Get V14; Get V3; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $640; Set V1 // Leaf.NormalX
-	Get V1; Get V3; F64x2Mul; Set V3
-	Get V13; Get V4; F64x2Mul; Set V1
-	Get V7; Get V2; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $704; Set V2 // Leaf.NormalY
-	Get V2; Get V1; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V3
-	Get V7; Get V5; F64x2Mul; Set V1
-	Get V11; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V3
+	Get V1; Get V6; F64x2Sub; Set V1
+	Get V3; Get R0; I32WrapI64; V128Load $256; F64x2Sub; Set V6 // Leaf.Y0
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $448; F64x2Sub; Set V3 // Capsule.A[2], Leaf.Z0
+	Get V12; Get V3; F64x2Mul; Set V14
+	Get R1; I32WrapI64; Get V4; V128Store $0, $720 // Capsule.Spills[2]
+	Get V13; Get V6; F64x2Mul; Set V4
+	Get R1; I32WrapI64; Get V0; V128Store $0, $736 // Capsule.Spills[3]
+	Get V14; Get V4; F64x2Sub; Set V4
+	Get R0; I32WrapI64; V128Load $640; Set V0 // Leaf.NormalX
+	Get V0; Get V4; F64x2Mul; Set V4
+	Get V13; Get V1; F64x2Mul; Set V0
+	Get V10; Get V3; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $704; Set V3 // Leaf.NormalY
+	Get V3; Get V0; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Add; Set V4
+	Get V10; Get V6; F64x2Mul; Set V0
+	Get V12; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F64x2Mul; Set V0
+	Get V4; Get V0; F64x2Add; Set V4
+	Get R0; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
+	Get R0; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $384; Set V6 // Leaf.Y2
+	Get V6; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V6 // Leaf.Y1
+	Get R0; I32WrapI64; V128Load $576; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V3 // Leaf.Z2, Leaf.Z1
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V10 // Capsule.A[1], Leaf.Y1
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V12 // Capsule.A[2], Leaf.Z1
+	Get V6; Get V12; F64x2Mul; Set V13
+	Get V3; Get V10; F64x2Mul; Set V14
+	Get R1; I32WrapI64; Get V8; V128Store $0, $752 // Capsule.Spills[4]
+	Get V13; Get V14; F64x2Sub; Set V8
+	Get R0; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
+	Get V13; Get V8; F64x2Mul; Set V8
+	Get V3; Get V1; F64x2Mul; Set V3
+	Get V0; Get V12; F64x2Mul; Set V12
+	Get V3; Get V12; F64x2Sub; Set V3
+	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get V12; Get V3; F64x2Mul; Set V3
+	Get V8; Get V3; F64x2Add; Set V8
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Add; Set V8
+	Get R0; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
 	Get R0; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
-	Get R0; I32WrapI64; V128Load $128; Set V4 // Leaf.X1
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get V5; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V5 // Leaf.Y1
-	Get R0; I32WrapI64; V128Load $576; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V2 // Leaf.Z2, Leaf.Z1
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get R0; I32WrapI64; V128Load $320; F64x2Sub; Set V7 // Capsule.A[1], Leaf.Y1
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $512; F64x2Sub; Set V11 // Capsule.A[2], Leaf.Z1
-	Get V5; Get V11; F64x2Mul; Set V13
-	Get V2; Get V7; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V12; V128Store $0, $752 // Capsule.Spills[4]
-	Get V13; Get V14; F64x2Sub; Set V12
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
+	Get V6; Get R0; I32WrapI64; V128Load $384; F64x2Sub; Set V6 // Leaf.Y2
+	Get R0; I32WrapI64; V128Load $448; Get R0; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z0, Leaf.Z2
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get R0; I32WrapI64; V128Load $384; F64x2Sub; Set V10 // Capsule.A[1], Leaf.Y2
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $576; F64x2Sub; Set V12 // Capsule.A[2], Leaf.Z2
+	Get V6; Get V12; F64x2Mul; Set V13
+	Get V3; Get V10; F64x2Mul; Set V14
+	Get R1; I32WrapI64; Get V5; V128Store $0, $768 // Capsule.Spills[5]
+	Get V13; Get V14; F64x2Sub; Set V5
 	Get R0; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
-	Get V13; Get V12; F64x2Mul; Set V12
-	Get V2; Get V4; F64x2Mul; Set V2
-	Get V1; Get V11; F64x2Mul; Set V11
-	Get V2; Get V11; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get V11; Get V2; F64x2Mul; Set V2
-	Get V12; Get V2; F64x2Add; Set V12
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V5; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V12; Get V1; F64x2Add; Set V12
-	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $256; Set V5 // Leaf.Y0
-	Get V5; Get R0; I32WrapI64; V128Load $384; F64x2Sub; Set V5 // Leaf.Y2
-	Get R0; I32WrapI64; V128Load $448; Get R0; I32WrapI64; V128Load $576; F64x2Sub; Set V2 // Leaf.Z0, Leaf.Z2
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[0]
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get R0; I32WrapI64; V128Load $384; F64x2Sub; Set V7 // Capsule.A[1], Leaf.Y2
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get R0; I32WrapI64; V128Load $576; F64x2Sub; Set V11 // Capsule.A[2], Leaf.Z2
-	Get V5; Get V11; F64x2Mul; Set V13
-	Get V2; Get V7; F64x2Mul; Set V14
-	Get R1; I32WrapI64; Get V6; V128Store $0, $768 // Capsule.Spills[5]
-	Get V13; Get V14; F64x2Sub; Set V6
-	Get R0; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
-	Get V13; Get V6; F64x2Mul; Set V6
-	Get V2; Get V4; F64x2Mul; Set V2
-	Get V1; Get V11; F64x2Mul; Set V11
-	Get V2; Get V11; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get V11; Get V2; F64x2Mul; Set V2
-	Get V6; Get V2; F64x2Add; Set V6
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V5; Get V4; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R0; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Add; Set V1
-	Get V12; Get V3; F64x2Pmin; Set V12
-	Get V1; Get V12; F64x2Pmin; Set V12
-	V128Const $0x0, $0x0; Get V12; F64x2Lt; Set V3
-	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get R1; I32WrapI64; V128Load $704; Set V6 // Capsule.Spills[1]
-	Get V6; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V4
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V5 // Capsule.Radius
-	Get V5; Get V4; F64x2Add; Set V2
-	Get V9; Get V2; F64x2Le; Set V7
-	Get V1; Get V2; F64x2Le; Set V2
-	Get V3; Get V2; V128And; Set V2
-	Get V7; Get V2; V128Or; Set V2
-	Get R1; I32WrapI64; V128Load $688; Get V2; V128And; Set V2 // Capsule.Spills[0]
-	Get V2; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V13; Get V5; F64x2Mul; Set V5
+	Get V3; Get V1; F64x2Mul; Set V3
+	Get V0; Get V12; F64x2Mul; Set V12
+	Get V3; Get V12; F64x2Sub; Set V3
+	Get R0; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get V12; Get V3; F64x2Mul; Set V3
+	Get V5; Get V3; F64x2Add; Set V5
+	Get V0; Get V10; F64x2Mul; Set V0
+	Get V6; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V0; F64x2Mul; Set V0
+	Get V5; Get V0; F64x2Add; Set V0
+	Get V8; Get V4; F64x2Pmin; Set V8
+	Get V0; Get V8; F64x2Pmin; Set V8
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V4
+	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get R1; I32WrapI64; V128Load $704; Set V5 // Capsule.Spills[1]
+	Get V5; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V6 // Capsule.Radius
+	Get V6; Get V1; F64x2Add; Set V3
+	Get V9; Get V3; F64x2Le; Set V10
+	Get V0; Get V3; F64x2Le; Set V3
+	Get V4; Get V3; V128And; Set V3
+	Get V10; Get V3; V128Or; Set V3
+	Get R1; I32WrapI64; V128Load $688; Get V3; V128And; Set V3 // Capsule.Spills[0]
+	Get V3; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// The contact, and whether rounding leaves it sure.
-	Get V1; Get V9; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V5; Get V1; F64x2Sub; Set V7
-	Get R1; Get R4; I64Add; I32WrapI64; Get V7; V128Store $0, $176 // Capsule.Depth[i]
-	Get V6; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V7
-	Get V5; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V11
-	Get V11; Get V7; F64x2Pmax; Set V7
-	Get V4; Get V7; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V6; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V6
-	Get V6; Get V6; F64x2Mul; Set V6
-	Get V6; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V6
-	Get V6; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V6
-	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V6; Get V12; F64x2Lt; Set V12
-	Get V7; Get V1; F64x2Lt; Set V6
-	Get V5; Get V4; F64x2Sub; Set V4
-	Get V1; Get V4; F64x2Lt; Set V4
-	Get V12; Get V6; V128And; Set V12
-	Get V12; Get V4; V128And; Set V12
-	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V12; V128Andnot; Set V12
-	Get V12; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12
-	Get V8; V128Const $0x0, $0x0; F64x2Lt; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V4
-	Get V10; Get V4; V128Xor; Set V10
-	Get V0; Get V9; F64x2Div; Set V0
-	Get V10; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $496 // Capsule.Normal[i]
-	Get V13; Get V0; F64x2Mul; Set V10
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[0]
-	Get R0; I32WrapI64; V128Load $64; Set V4 // Leaf.X0
-	Get R0; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
-	Get V5; Get V4; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $192; Set V2 // Leaf.X2
-	Get V2; Get V8; F64x2Pmin; Set V8
-	Get V5; Get V4; F64x2Pmax; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V4
-	Get V8; Get V0; F64x2Pmax; Set V0
-	Get V4; Get V0; F64x2Pmin; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $304 // Capsule.Point[i]
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $768; Get V0; V128Xor; Set V0 // Capsule.Spills[5]
-	Get R1; I32WrapI64; V128Load $752; Get V9; F64x2Div; Set V4 // Capsule.Spills[4]
-	Get V0; Get V4; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $560 // Capsule.Normal[i]
-	Get R0; I32WrapI64; V128Load $704; Get V0; F64x2Mul; Set V4 // Leaf.NormalY
-	Get V10; Get V4; F64x2Add; Set V10
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[1]
-	Get R0; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R0; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
-	Get V5; Get V4; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $384; Set V2 // Leaf.Y2
-	Get V2; Get V8; F64x2Pmin; Set V8
-	Get V5; Get V4; F64x2Pmax; Set V4
-	Get V2; Get V4; F64x2Pmax; Set V4
-	Get V8; Get V0; F64x2Pmax; Set V0
-	Get V4; Get V0; F64x2Pmin; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $368 // Capsule.Point[i]
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V0
-	Get R1; I32WrapI64; V128Load $736; Get V0; V128Xor; Set V0 // Capsule.Spills[3]
+	Get V0; Get V9; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get V6; Get V0; F64x2Sub; Set V10
+	Get R1; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $176 // Capsule.Depth[i]
+	Get V5; V128Const $0x3f80000000000000, $0x3f80000000000000; F64x2Mul; Set V10
+	Get V6; V128Const $0x3fd0000000000000, $0x3fd0000000000000; F64x2Mul; Set V12
+	Get V12; Get V10; F64x2Pmax; Set V10
+	Get V1; Get V10; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
+	Get V5; V128Const $0x4010000000000000, $0x4010000000000000; F64x2Mul; Set V5
+	Get V5; Get V5; F64x2Mul; Set V5
+	Get V5; V128Const $0x3ce0000000000000, $0x3ce0000000000000; F64x2Mul; Set V5
+	Get V5; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V5
+	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
+	Get V5; Get V8; F64x2Lt; Set V8
+	Get V10; Get V0; F64x2Lt; Set V5
+	Get V6; Get V1; F64x2Sub; Set V1
+	Get V0; Get V1; F64x2Lt; Set V1
+	Get V8; Get V5; V128And; Set V8
+	Get V8; Get V1; V128And; Set V8
+	V128Const $0xbff0000000000000, $0xbff0000000000000; Get V8; V128Andnot; Set V8
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
+	Get V7; V128Const $0x0, $0x0; F64x2Lt; Set V5
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V1
+	Get V11; Get V1; V128Xor; Set V11
+	Get V2; Get V9; F64x2Div; Set V2
+	Get V11; Get V2; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $496 // Capsule.Normal[i]
+	Get V13; Get V2; F64x2Mul; Set V11
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get R1; I32WrapI64; F64Load $0; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[0]
+	Get R0; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R0; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
+	Get V6; Get V1; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $192; Set V3 // Leaf.X2
+	Get V3; Get V7; F64x2Pmin; Set V7
+	Get V6; Get V1; F64x2Pmax; Set V1
+	Get V3; Get V1; F64x2Pmax; Set V1
+	Get V7; Get V2; F64x2Pmax; Set V2
+	Get V1; Get V2; F64x2Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $304 // Capsule.Point[i]
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $768; Get V2; V128Xor; Set V2 // Capsule.Spills[5]
+	Get R1; I32WrapI64; V128Load $752; Get V9; F64x2Div; Set V1 // Capsule.Spills[4]
+	Get V2; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $560 // Capsule.Normal[i]
+	Get R0; I32WrapI64; V128Load $704; Get V2; F64x2Mul; Set V1 // Leaf.NormalY
+	Get V11; Get V1; F64x2Add; Set V11
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get R1; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[1]
+	Get R0; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get R0; I32WrapI64; V128Load $320; Set V6 // Leaf.Y1
+	Get V6; Get V1; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; V128Load $384; Set V3 // Leaf.Y2
+	Get V3; Get V7; F64x2Pmin; Set V7
+	Get V6; Get V1; F64x2Pmax; Set V1
+	Get V3; Get V1; F64x2Pmax; Set V1
+	Get V7; Get V2; F64x2Pmax; Set V2
+	Get V1; Get V2; F64x2Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $368 // Capsule.Point[i]
+	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V2
+	Get R1; I32WrapI64; V128Load $736; Get V2; V128Xor; Set V2 // Capsule.Spills[3]
 	Get R1; I32WrapI64; V128Load $720; Get V9; F64x2Div; Set V9 // Capsule.Spills[2]
-	Get V0; Get V9; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $624 // Capsule.Normal[i]
-	Get R0; I32WrapI64; V128Load $768; Get V0; F64x2Mul; Set V3 // Leaf.NormalZ
-	Get V10; Get V3; F64x2Add; Set V3
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V0; F64x2Sub; Set V0 // Capsule.A[2]
+	Get V2; Get V9; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $624 // Capsule.Normal[i]
+	Get R0; I32WrapI64; V128Load $768; Get V2; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get V11; Get V4; F64x2Add; Set V4
+	Get V2; Get V0; F64x2Mul; Set V2
+	Get R1; I32WrapI64; F64Load $16; F64x2Splat; Get V2; F64x2Sub; Set V2 // Capsule.A[2]
 	Get R0; I32WrapI64; V128Load $448; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; V128Load $512; Set V10 // Leaf.Z1
-	Get V10; Get V9; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; V128Load $576; Set V6 // Leaf.Z2
-	Get V6; Get V1; F64x2Pmin; Set V1
-	Get V10; Get V9; F64x2Pmax; Set V9
-	Get V6; Get V9; F64x2Pmax; Set V9
-	Get V1; Get V0; F64x2Pmax; Set V0
-	Get V9; Get V0; F64x2Pmin; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $432 // Capsule.Point[i]
-	Get R1; Get R4; I64Add; I32WrapI64; Get V3; V128Store $0, $240 // Capsule.Facing[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get V12; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; I32WrapI64; V128Load $512; Set V11 // Leaf.Z1
+	Get V11; Get V9; F64x2Pmin; Set V0
+	Get R0; I32WrapI64; V128Load $576; Set V5 // Leaf.Z2
+	Get V5; Get V0; F64x2Pmin; Set V0
+	Get V11; Get V9; F64x2Pmax; Set V9
+	Get V5; Get V9; F64x2Pmax; Set V9
+	Get V0; Get V2; F64x2Pmax; Set V2
+	Get V9; Get V2; F64x2Pmin; Set V2
+	Get R1; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $432 // Capsule.Point[i]
+	Get R1; Get R4; I64Add; I32WrapI64; Get V4; V128Store $0, $240 // Capsule.Facing[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $208 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R2; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R3; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R2; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V12 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V9 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V12; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V12
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V12; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V12 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V12; Get V3; V128Andnot; Set V12
-	Get V0; Get R3; I32WrapI64; V128Load $48; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R3; I32WrapI64; V128Load $16; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V12; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V12
-	Get V0; Get V12; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R3; I64Const $0; I64Eq; BrIf to_miss1
+	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R3; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V8 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V9 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V8; Get R2; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $0; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V8; Get V4; V128Andnot; Set V8
+	Get V2; Get R2; I32WrapI64; V128Load $48; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R3; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
+	Get V2; Get V4; V128Andnot; Set V2
+	Get V8; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V8
+	Get V2; Get V8; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
-	Get R2; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R3; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
-	Get R2; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R2; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
+	Get R3; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R3; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
 

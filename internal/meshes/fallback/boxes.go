@@ -45,6 +45,19 @@ func nearBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node 
 	return passed
 }
 
+// touchBoxes returns the lanes of a node that overlap the walker's box.
+func touchBoxes[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], node *block.Block[T, V]) (passed uint8) {
+	dims := len(w.From)
+	for lane := range abi.Lanes {
+		pass := query.Bit(node.Cats[lane]&w.Mask != 0)
+		for k := range dims {
+			pass &= query.Bit(node.Row(k)[lane] <= w.To[k]) & query.Bit(w.From[k] <= node.Row(dims + k)[lane])
+		}
+		passed |= uint8(pass) << lane
+	}
+	return passed
+}
+
 // face is one lane of a leaf. A segment's third corner repeats its second.
 type face[T broadside.Float] struct {
 	corner    [3]geom.Vec[T]
@@ -82,6 +95,16 @@ func span[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], f *face[T]
 		exit = query.Min((far-w.To[k])*w.InvFar[k], exit)
 	}
 	return entry, exit
+}
+
+// touches reports whether the box of a face overlaps the walker's.
+func touches[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], f *face[T]) bool {
+	for k := range len(w.From) {
+		if w.To[k] < f.low[k] || f.high[k] < w.From[k] {
+			return false
+		}
+	}
+	return true
 }
 
 // gap returns the squared distance to the box of a face.

@@ -49,6 +49,8 @@ func openNode[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.W
 		passed = enterBoxes(w, node, w.Floor, w.Limit, &dist)
 	case search.Moves():
 		passed = enterBoxes(w, node, w.Start, w.Best, &dist)
+	case search.IsBox():
+		passed = touchBoxes(w, node)
 	default:
 		passed = nearBoxes(w, node, &dist)
 	}
@@ -116,13 +118,18 @@ func measure[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Wa
 	var f face[T]
 	load(&f, leaf, lane)
 	var least T
-	if search.Moves() {
+	var pass bool
+	switch {
+	case search.Moves():
 		entry, exit := span(w, &f, w.Start, w.Best)
-		if entry > exit {
-			return query.Inf[T]()
-		}
-		least = entry
-	} else if least = gap(w, &f); least > w.Best {
+		least, pass = entry, entry <= exit
+	case search.IsBox():
+		pass = touches(w, &f)
+	default:
+		least = gap(w, &f)
+		pass = least <= w.Best
+	}
+	if !pass {
 		return query.Inf[T]()
 	}
 	switch search {
