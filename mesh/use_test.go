@@ -121,6 +121,9 @@ func wild[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V])
 			c := broadside.Capsule[T, V]{A: move.Box.Min, B: move.Box.Max, Radius: g.Shape(oracle.Sphere).Sphere.Radius}
 			moved, _, err := w.Slide(nil, c, move.Delta, 0.01, broadside.All)
 			require.NoError(t, ball[T](moved, 0).Err(), "%+v by %v: %v", c, move.Delta, err)
+			stop, _ := w.Cast(c, move.Delta, broadside.All)
+			require.NotContains(t, fmt.Sprint(stop), "NaN", "%+v by %v", c, move.Delta)
+			require.NotContains(t, fmt.Sprint(w.AppendOverlaps(nil, c, broadside.All)), "NaN", "%+v", c)
 		}
 	}
 }

@@ -132,6 +132,10 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 		a, b = a.Add(move), b.Add(move)
 	}
 	touch := f.segmentContact(a, b)
+	if !query.Finite(touch.point.Magnitude() + touch.normal.Magnitude() + touch.gap) {
+		// Coordinates far beyond their range have overflowed.
+		touch = contact{point: f.corner[0], normal: f.front(), gap: float64(c.Radius)}
+	}
 	setContact(hit, &touch)
 	if w.Best == 0 {
 		hit.Depth = T(max(float64(c.Radius)-touch.gap, 0))
