@@ -47,6 +47,12 @@ jobs:
         run: go test -tags purego ./...
         env:
           BROADSIDE_EXPECT_BACKEND: scalar
+      # .ci/run cannot do this on NEON, since the detector does not run under its emulator.
+      - name: Test with the race detector
+        if: matrix.go == 'stable' && matrix.backend == 'neon'
+        run: go test -short -race ./...
+        env:
+          BROADSIDE_EXPECT_BACKEND: neon
       - name: Benchmark matrix
         if: matrix.go == 'stable'
         run: |
@@ -79,7 +85,7 @@ jobs:
         with:
           go-version: stable
       - name: Test under node
-        run: go test -short -exec "$PWD/scripts/node-wasm" ./kernels ./trees ./internal/{dispatch,testing/golden}
+        run: go test -short -exec "$PWD/scripts/node-wasm" ./kernels ./trees ./mesh ./internal/{dispatch,meshes,testing/golden}
       - name: Build for WASI
         run: GOOS=wasip1 go build ./examples/collide
       - name: Benchmark matrix
