@@ -137,7 +137,7 @@ func walkers[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 				}
 				s.Delta[axis] = by
 				free := T(1)
-				for _, h := range (&oracle.Shape[T, V]{Kind: oracle.Sweep, Sweep: s}).Hits(tiles) {
+				for _, h := range (&oracle.Shape[T, V]{Type: oracle.Sweep, Sweep: s}).Hits(tiles) {
 					if crossing, ok := s.Blocks(h.Box, skin); ok {
 						require.Equal(t, -T(math.Copysign(1, float64(by))), crossing.Normal[axis], "%v at %v", s, h.Box)
 						free = min(free, crossing.Entry)

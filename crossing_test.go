@@ -13,7 +13,7 @@ import (
 )
 
 func cross[T broadside.Float, V broadside.Vec[T]](s *oracle.Shape[T, V], b broadside.Box[T, V]) (broadside.Crossing[T, V], bool) {
-	if s.Kind == oracle.Ray {
+	if s.Type == oracle.Ray {
 		return s.Ray.Cross(b)
 	}
 	return s.Sweep.Cross(b)
@@ -68,7 +68,7 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 	tries, hits := kit.Scale(20000, 2000), 0
 	for i := range tries {
 		g.Style = kit.Style(i) % kit.Styles
-		s, b := g.Shape([]oracle.Kind{oracle.Ray, oracle.Sweep}[g.Intn(2)]), g.Box()
+		s, b := g.Shape([]oracle.Type{oracle.Ray, oracle.Sweep}[g.Intn(2)]), g.Box()
 		entry, want := s.Test(b)
 		c, ok := cross(s, b)
 		require.Equal(t, want, ok, "%v at %v", s, b)
@@ -80,7 +80,7 @@ func crossAgrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		require.True(t, c.Entry <= c.Exit && c.Exit <= s.Reach(), "%v at %v: %+v", s, b, c)
 
 		dir, faces := s.Ray.Dir, 0
-		if s.Kind == oracle.Sweep {
+		if s.Type == oracle.Sweep {
 			dir = s.Sweep.Delta
 		}
 		for a := range g.Dim() {

@@ -55,7 +55,7 @@ func TestTurnedBoxes(t *testing.T) { kit.Spaces(t, turnedBoxes, turnedBoxes, tur
 
 func inPlanes[T broadside.Float, V broadside.Vec[T]](planes []broadside.Plane[T, V], p V) bool {
 	point := []broadside.Item[T, V]{{Box: broadside.Box[T, V]{Min: p, Max: p}, Category: 1}}
-	return len((&oracle.Shape[T, V]{Kind: oracle.Frustum, Planes: planes}).Hits(point)) == 1
+	return len((&oracle.Shape[T, V]{Type: oracle.Frustum, Planes: planes}).Hits(point)) == 1
 }
 
 func turnedBoxes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {

@@ -568,7 +568,7 @@ DATA fill7ff0000000000000<>+16(SB)/8, $0x7ff0000000000000
 DATA fill7ff0000000000000<>+24(SB)/8, $0x7ff0000000000000
 GLOBL fill7ff0000000000000<>(SB), RODATA|NOPTR, $32
 
-// batchBox2F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -952,7 +952,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSphere2F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -1362,7 +1362,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSlab2F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -1656,7 +1656,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchPlanes2F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -2132,7 +2132,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchBox3F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -2535,7 +2535,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSphere3F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -2975,7 +2975,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSlab3F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -3299,7 +3299,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchPlanes3F32AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F32AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -3804,7 +3804,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchBox2F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -4245,7 +4245,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSphere2F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -4739,7 +4739,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSlab2F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -5098,7 +5098,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchPlanes2F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -5663,7 +5663,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchBox3F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -6140,7 +6140,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSphere3F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -6693,7 +6693,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchSlab3F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX
@@ -7099,7 +7099,7 @@ done:
 	VZEROUPPER
 	RET
 
-// batchPlanes3F64AVX2 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F64AVX2 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ s+0(FP), AX
 	MOVQ blocks+8(FP), CX

@@ -2126,7 +2126,7 @@ DATA const7ff0000000000000_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
 DATA const7ff0000000000000_7ff0000000000000<>+8(SB)/8, $0x7ff0000000000000
 GLOBL const7ff0000000000000_7ff0000000000000<>(SB), RODATA|NOPTR, $16
 
-// batchBox2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $80, R14
@@ -2677,7 +2677,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSphere2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $80, R14
@@ -3300,7 +3300,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSlab2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $80, R14
@@ -3717,7 +3717,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchPlanes2F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $24, R13
 	MOVD $80, R14
@@ -4384,7 +4384,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchBox3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $96, R13
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -4987,7 +4987,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSphere3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $96, R13
 	MOVD $const0_0<>(SB), R0
@@ -5692,7 +5692,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSlab3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $96, R13
 	MOVD $const3f8000043f800004_3f8000043f800004<>(SB), R0
@@ -6163,7 +6163,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchPlanes3F32NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F32NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $96, R13
 	MOVD $const0_0<>(SB), R0
@@ -6898,7 +6898,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchBox2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -7564,7 +7564,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSphere2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
 	MOVD $const0_0<>(SB), R0
@@ -8372,7 +8372,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSlab2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
 	MOVD $const3ff0000000000004_3ff0000000000004<>(SB), R0
@@ -8910,7 +8910,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchPlanes2F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F64NEON(SB), NOSPLIT, $0-24
 	MOVD $40, R13
 	MOVD $const0_0<>(SB), R0
@@ -9748,7 +9748,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchBox3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $56, R13
 	MOVD $160, R14
@@ -10517,7 +10517,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSphere3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $56, R13
 	MOVD $160, R14
@@ -11490,7 +11490,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchSlab3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $56, R13
 	MOVD $160, R14
@@ -12125,7 +12125,7 @@ done:
 	MOVD R8, 88(R0)                      // Walk.N
 	RET
 
-// batchPlanes3F64NEON walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F64NEON walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $56, R13
 	MOVD $160, R14

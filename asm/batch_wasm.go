@@ -13,13 +13,13 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// Batch walks a tree for the members of qs in the queue, which are all of one kind.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
+// Batch walks a tree for the members of qs in the queue, which are all of one shape.
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], shape query.Shape, qs []query.Params[T, V]) {
 	p0, p1, p2 := unsafe.Pointer(s), unsafe.Pointer(&blocks[0]), unsafe.Pointer(&qs[0])
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
-		switch kind {
+		switch shape {
 		case query.Box:
 			batchBox2F32SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -30,7 +30,7 @@ func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.B
 			batchPlanes2F32SIMD128(p0, p1, p2)
 		}
 	case 3 * 4:
-		switch kind {
+		switch shape {
 		case query.Box:
 			batchBox3F32SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -41,7 +41,7 @@ func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.B
 			batchPlanes3F32SIMD128(p0, p1, p2)
 		}
 	case 2 * 8:
-		switch kind {
+		switch shape {
 		case query.Box:
 			batchBox2F64SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -52,7 +52,7 @@ func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.B
 			batchPlanes2F64SIMD128(p0, p1, p2)
 		}
 	case 3 * 8:
-		switch kind {
+		switch shape {
 		case query.Box:
 			batchBox3F64SIMD128(p0, p1, p2)
 		case query.Sphere:

@@ -2056,7 +2056,7 @@ DATA ·partition4Table+8176(SB)/8, $0x1716151413121110
 DATA ·partition4Table+8184(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL ·partition4Table(SB), RODATA|NOPTR|DUPOK, $8192
 
-// batchBox2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -2613,7 +2613,7 @@ to_whole:
 	RET
 	Unreachable
 
-// batchSphere2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -3207,7 +3207,7 @@ to_whole:
 	RET
 	Unreachable
 
-// batchSlab2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -3595,7 +3595,7 @@ to_leaf:
 	RET
 	Unreachable
 
-// batchPlanes2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -4268,7 +4268,7 @@ plane7:
 	RET
 	Unreachable
 
-// batchBox3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -4859,7 +4859,7 @@ to_whole:
 	RET
 	Unreachable
 
-// batchSphere3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -5502,7 +5502,7 @@ to_whole:
 	RET
 	Unreachable
 
-// batchSlab3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -5927,7 +5927,7 @@ to_leaf:
 	RET
 	Unreachable
 
-// batchPlanes3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F32SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -6640,7 +6640,7 @@ plane7:
 	RET
 	Unreachable
 
-// batchBox2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -7269,7 +7269,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchSphere2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -7977,7 +7977,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchSlab2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -8445,7 +8445,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchPlanes2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes2F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes2F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -9230,7 +9230,7 @@ lane11:
 	RET
 	Unreachable
 
-// batchBox3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchBox3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchBox3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -9925,7 +9925,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchSphere3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSphere3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSphere3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -10730,7 +10730,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchSlab3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchSlab3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchSlab3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block
@@ -11259,7 +11259,7 @@ lane3:
 	RET
 	Unreachable
 
-// batchPlanes3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one kind.
+// batchPlanes3F64SIMD128 walks a tree for the members of qs in the queue, which are all of one shape.
 TEXT ·batchPlanes3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
 	Block

@@ -19,7 +19,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			nearestBox2F32AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -30,7 +30,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 			nearestPlanes2F32AVX2(p0, p1, p2)
 		}
 	case 3 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			nearestBox3F32AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -41,7 +41,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 			nearestPlanes3F32AVX2(p0, p1, p2)
 		}
 	case 2 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			nearestBox2F64AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -52,7 +52,7 @@ func Nearest[T broadside.Float, V broadside.Vec[T]](s *abi.Nearest, blocks []blo
 			nearestPlanes2F64AVX2(p0, p1, p2)
 		}
 	case 3 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			nearestBox3F64AVX2(p0, p1, p2)
 		case query.Sphere:

@@ -19,7 +19,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			orderedBox2F32AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -30,7 +30,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 			orderedPlanes2F32AVX2(p0, p1, p2)
 		}
 	case 3 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			orderedBox3F32AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -41,7 +41,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 			orderedPlanes3F32AVX2(p0, p1, p2)
 		}
 	case 2 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			orderedBox2F64AVX2(p0, p1, p2)
 		case query.Sphere:
@@ -52,7 +52,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](s *abi.Ordered, blocks []blo
 			orderedPlanes2F64AVX2(p0, p1, p2)
 		}
 	case 3 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			orderedBox3F64AVX2(p0, p1, p2)
 		case query.Sphere:

@@ -19,7 +19,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], data *columns.D
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			scanBox2F32SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -30,7 +30,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], data *columns.D
 			scanPlanes2F32SIMD128(p0, p1, p2)
 		}
 	case 3 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			scanBox3F32SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -41,7 +41,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], data *columns.D
 			scanPlanes3F32SIMD128(p0, p1, p2)
 		}
 	case 2 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			scanBox2F64SIMD128(p0, p1, p2)
 		case query.Sphere:
@@ -52,7 +52,7 @@ func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], data *columns.D
 			scanPlanes2F64SIMD128(p0, p1, p2)
 		}
 	case 3 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			scanBox3F64SIMD128(p0, p1, p2)
 		case query.Sphere:

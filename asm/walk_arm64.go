@@ -19,7 +19,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 	var v V
 	switch unsafe.Sizeof(v) {
 	case 2 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			walkBox2F32NEON(p0, p1, p2)
 		case query.Sphere:
@@ -30,7 +30,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 			walkPlanes2F32NEON(p0, p1, p2)
 		}
 	case 3 * 4:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			walkBox3F32NEON(p0, p1, p2)
 		case query.Sphere:
@@ -41,7 +41,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 			walkPlanes3F32NEON(p0, p1, p2)
 		}
 	case 2 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			walkBox2F64NEON(p0, p1, p2)
 		case query.Sphere:
@@ -52,7 +52,7 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 			walkPlanes2F64NEON(p0, p1, p2)
 		}
 	case 3 * 8:
-		switch q.Kind {
+		switch q.Shape {
 		case query.Box:
 			walkBox3F64NEON(p0, p1, p2)
 		case query.Sphere:

@@ -36,9 +36,9 @@ func planMatrix(o *options) (*matrix, []measure.Job) {
 	generated := []work.Source{work.Uniform.Sized(100_000)}
 	if o.Full {
 		generated = nil
-		for _, kind := range []work.Kind{work.Uniform, work.Clustered, work.Mixed} {
+		for _, distribution := range []work.Distribution{work.Uniform, work.Clustered, work.Mixed} {
 			for n := 100; n <= 10_000_000; n *= 10 {
-				generated = append(generated, kind.Sized(n))
+				generated = append(generated, distribution.Sized(n))
 			}
 		}
 	}

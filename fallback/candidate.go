@@ -33,7 +33,7 @@ func appendCandidates[T broadside.Float, V broadside.Vec[T]](
 func passingWithin[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *block.Block[T, V], bound uint64, dist *[lanes]T) uint {
 	var r boxes[T]
 	view(&r, b)
-	if q.Kind == query.Sphere {
+	if q.Shape == query.Sphere {
 		return sphere(&q.A, query.FromBits[T](min(query.Bits(q.Reach()), bound)), &r, dist)
 	}
 	return evaluate(q, &r, dist)

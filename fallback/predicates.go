@@ -9,7 +9,7 @@ import (
 // evaluate returns a bit for each box that passes q's predicate. For a sphere or slab it writes
 // the distances of those that pass to dist, which other queries leave alone.
 func evaluate[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes[T], dist *[lanes]T) uint {
-	switch q.Kind {
+	switch q.Shape {
 	case query.Box:
 		return overlap(b, &q.A, &q.B)
 	case query.Sphere:

@@ -13,7 +13,7 @@ import (
 func Scan[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns.Data[T], q *query.Params[T, V]) {
 	dims, z := len(q.A), len(q.A)-1
 	var biases []uint64
-	if q.Kind == query.Box && d.Sketch != nil && s.Distances == nil && s.To-s.From >= columns.LeastSketched {
+	if q.Shape == query.Box && d.Sketch != nil && s.Distances == nil && s.To-s.From >= columns.LeastSketched {
 		biases = appendBiases(make([]uint64, 0, 6), d.Sketch, q)
 	}
 	var b boxes[T]

@@ -114,7 +114,7 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 	case ref&block.Inside != 0:
 		pass = sharing(&b.Cats, broadside.All)
 		inside = pass
-	case q.Kind == query.Box && q.Mask == broadside.All: // no box meets an empty lane
+	case q.Shape == query.Box && q.Mask == broadside.All: // no box meets an empty lane
 		pass = meeting(b.Row(0), b.Row(dims), q.A[0], q.B[0]) & meeting(b.Row(1), b.Row(dims+1), q.A[1], q.B[1])
 		if z := dims - 1; z == 2 {
 			pass &= meeting(b.Row(z), b.Row(dims+z), q.A[z], q.B[z])
@@ -122,7 +122,7 @@ func step[T broadside.Float, V broadside.Vec[T]](w walker, blocks []block.Block[
 	default:
 		pass = passing(q, b, new([lanes]T)) & sharing(&b.Cats, q.Mask)
 	}
-	if inside == 0 && !open && w.Mode&abi.Whole != 0 && q.Kind != query.Slab {
+	if inside == 0 && !open && w.Mode&abi.Whole != 0 && q.Shape != query.Slab {
 		inside = pass & whole(q, b)
 	}
 	switch {

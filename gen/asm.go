@@ -49,14 +49,14 @@ func chooser(d drivers.Driver, t target) string {
 	for _, space := range drivers.Spaces {
 		fmt.Fprintf(&w, "case %d * %d:\n", space.Dims, space.FloatSize)
 		kernels := d.Kernels(space, t.name)
-		if d.Kind == "" {
+		if d.Switch == "" {
 			fmt.Fprintf(&w, "%s(p0, p1, p2)\n", kernels[0].Name)
 			continue
 		}
-		fmt.Fprintf(&w, "switch %s {\n", d.Kind)
-		kinds := map[string]string{"": "query", drivers.MeshHome: "abi"}[d.Home]
+		fmt.Fprintf(&w, "switch %s {\n", d.Switch)
+		home := map[string]string{"": "query", drivers.MeshHome: "abi"}[d.Home]
 		for _, k := range kernels {
-			fmt.Fprintf(&w, "case %s.%s:\n%s(p0, p1, p2)\n", kinds, k.Kind(), k.Name)
+			fmt.Fprintf(&w, "case %s.%s:\n%s(p0, p1, p2)\n", home, k.Case(), k.Name)
 		}
 		w.WriteString("}\n")
 	}

@@ -110,7 +110,7 @@ func TestUseDuringScans(t *testing.T) {
 	boxes := misaligned(t, g, items, true)
 	kit.Meanwhile(len(kernels.Available()), func(i int) { assert.NoError(t, kernels.Use(kernels.Available()[i])) }, func() {
 		for i := range 20 {
-			check(t, g, boxes, items, g.Shape(oracle.Kind(i)%oracle.Kinds))
+			check(t, g, boxes, items, g.Shape(oracle.Type(i)%oracle.Types))
 		}
 	})
 }

@@ -29,7 +29,7 @@ func scanRange[T broadside.Float, V broadside.Vec[T]](s *abi.Scan[T], d *columns
 	s.From = from
 	s.To = from + int(n&^(block.Lanes-1))
 	s.Masked = d.Hiding || q.Mask != broadside.All && d.Cats != nil
-	if q.Mask == 0 || !q.Kind.Settled() && !q.Valid() {
+	if q.Mask == 0 || !q.Shape.Settled() && !q.Valid() {
 		s.To = from + int(n)
 		missAll(s)
 		return

@@ -21,10 +21,10 @@ func FuzzSlab(f *testing.F)   { fuzz(f, oracle.Ray, oracle.Sweep) }
 func FuzzPlanes(f *testing.F) { fuzz(f, oracle.Frustum) }
 
 // fuzz reads a query and any number of boxes as raw bits. The seed picks alignments, categories and filters.
-func fuzz(f *testing.F, kinds ...oracle.Kind) {
+func fuzz(f *testing.F, types ...oracle.Type) {
 	spaces := []interface {
 		sample(n int) []byte
-		compare(t *testing.T, kind oracle.Kind, seed uint64, query, boxes []byte)
+		compare(t *testing.T, typ oracle.Type, seed uint64, query, boxes []byte)
 	}{
 		raw[float32, [2]float32]{kit.NewGen[float32, [2]float32](1)},
 		raw[float32, [3]float32]{kit.NewGen[float32, [3]float32](1)},
@@ -37,7 +37,7 @@ func fuzz(f *testing.F, kinds ...oracle.Kind) {
 	}
 	f.Fuzz(func(t *testing.T, variant uint8, seed uint64, query, boxes []byte) {
 		v := int(variant)
-		spaces[v%len(spaces)].compare(t, kinds[v/len(spaces)%len(kinds)], seed, query, boxes)
+		spaces[v%len(spaces)].compare(t, types[v/len(spaces)%len(types)], seed, query, boxes)
 	})
 }
 
@@ -72,7 +72,7 @@ func (raw[T, V]) number(data *[]byte) T {
 }
 
 // shape mends what would make the query invalid, since an invalid one reaches no kernel.
-func (r raw[T, V]) shape(kind oracle.Kind, data []byte) *oracle.Shape[T, V] {
+func (r raw[T, V]) shape(typ oracle.Type, data []byte) *oracle.Shape[T, V] {
 	next := func(endless bool) T {
 		x := r.number(&data)
 		if math.IsNaN(float64(x)) || !endless && math.IsInf(float64(x), 0) {
@@ -95,8 +95,8 @@ func (r raw[T, V]) shape(kind oracle.Kind, data []byte) *oracle.Shape[T, V] {
 	}
 	length := func(endless bool) T { return T(math.Abs(float64(next(endless)))) }
 
-	s := &oracle.Shape[T, V]{Kind: kind}
-	switch kind {
+	s := &oracle.Shape[T, V]{Type: typ}
+	switch typ {
 	case oracle.Box:
 		s.Box = box(true)
 	case oracle.Sphere:
@@ -114,7 +114,7 @@ func (r raw[T, V]) shape(kind oracle.Kind, data []byte) *oracle.Shape[T, V] {
 	return s
 }
 
-func (r raw[T, V]) compare(t *testing.T, kind oracle.Kind, seed uint64, query, data []byte) {
+func (r raw[T, V]) compare(t *testing.T, typ oracle.Type, seed uint64, query, data []byte) {
 	g := kit.NewGen[T, V](seed)
 	var items []broadside.Item[T, V]
 	for len(data) > 0 {
@@ -128,7 +128,7 @@ func (r raw[T, V]) compare(t *testing.T, kind oracle.Kind, seed uint64, query, d
 		}
 		items = append(items, item)
 	}
-	requireAgreement(t, g, items, g.Filter(r.shape(kind, query), items))
+	requireAgreement(t, g, items, g.Filter(r.shape(typ, query), items))
 }
 
 // requireAgreement holds valid boxes to the oracle. Whether others match is unspecified, but all

@@ -94,8 +94,8 @@ func scans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]
 			g.Style = kit.Style(g.Intn(int(kit.Styles)))
 			items := g.Items(n)
 			boxes := misaligned(t, g, items, !g.OneIn(3))
-			for kind := range oracle.Kinds {
-				check(t, g, boxes, items, g.Filter(g.Shape(kind), items))
+			for typ := range oracle.Types {
+				check(t, g, boxes, items, g.Filter(g.Shape(typ), items))
 			}
 		}
 	}
@@ -107,10 +107,10 @@ func TestLongScans(t *testing.T) { kit.Everywhere(t, longScans, longScans, longS
 func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
 	items := g.Items(kit.Scale(70_003, 9_001))
 	boxes := misaligned(t, g, items, true)
-	for kind, all := range g.Everything() {
+	for typ, all := range g.Everything() {
 		all.HasExcept, all.Except = true, int32(len(items)-1-g.Intn(100))
 		check(t, g, boxes, items, all)
-		check(t, g, boxes, items, g.Filter(g.Shape(oracle.Kind(kind)), items))
+		check(t, g, boxes, items, g.Filter(g.Shape(oracle.Type(typ)), items))
 	}
 }
 
@@ -118,7 +118,7 @@ func longScans[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T
 func TestSparseScans(t *testing.T) { kit.Everywhere(t, sparse, sparse, sparse, sparse) }
 
 func sparse[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
-	shapes := []*oracle.Shape[T, V]{{Kind: oracle.Box, Box: g.Cube(-1, 0)}, {Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: 1}}}
+	shapes := []*oracle.Shape[T, V]{{Type: oracle.Box, Box: g.Cube(-1, 0)}, {Type: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: 1}}}
 	for rarity := 2; rarity < 3000; rarity += rarity/kit.Scale(4, 1) + 1 {
 		items := g.Items(1000 + g.Intn(1200))
 		for i := range items {
@@ -194,8 +194,8 @@ func noAllocs[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 	own.Grow(1)
 	for _, boxes := range []*soa.Boxes[T, V]{own, misaligned(t, g, items, true), misaligned(t, g, items, false)} {
 		var a answer[T]
-		for kind, all := range g.Everything() {
-			for _, s := range []*oracle.Shape[T, V]{all, g.Shape(oracle.Kind(kind))} {
+		for typ, all := range g.Everything() {
+			for _, s := range []*oracle.Shape[T, V]{all, g.Shape(oracle.Type(typ))} {
 				kit.NoAllocs(t, s.String(), func() {
 					q := kit.Query(s).Except(3)
 					a.ids = kernels.AppendIDs(a.ids[:0], boxes, q)

@@ -43,7 +43,7 @@ func (w world[T, V]) grazer(b broadside.Box[T, V]) *oracle.Shape[T, V] {
 	} else {
 		q.Min[a], q.Max[a] = -inf, kit.Nudge(b.Min[a], [...]T{-inf, b.Min[a], inf}[w.Intn(3)])
 	}
-	return &oracle.Shape[T, V]{Kind: oracle.Box, Box: q}
+	return &oracle.Shape[T, V]{Type: oracle.Box, Box: q}
 }
 
 // The world jumps between edits, so that codes are at times well chosen, and at times of no use.
@@ -83,7 +83,7 @@ func sketched[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 			}
 		}
 		for range min(4, len(items)) {
-			check(t, g, &boxes, items, g.Filter(&oracle.Shape[T, V]{Kind: oracle.Box, Box: w.box()}, items))
+			check(t, g, &boxes, items, g.Filter(&oracle.Shape[T, V]{Type: oracle.Box, Box: w.box()}, items))
 			check(t, g, &boxes, items, w.grazer(items[g.Intn(len(items))].Box))
 		}
 	}

@@ -94,7 +94,7 @@ func (w *world[T, V]) byFace(hits []mesh.Hit[T, V]) map[[2]int32]*mesh.Hit[T, V]
 
 // judge says whether a shape matches a face. It checks the hit, unless that is nil.
 func (w *world[T, V]) judge(s *oracle.Shape[T, V], f faces.Face, h *mesh.Hit[T, V]) verdict {
-	switch s.Kind {
+	switch s.Type {
 	case oracle.Ray:
 		return w.judgeRay(s.Ray, f, h)
 	case oracle.Sphere:

@@ -155,8 +155,8 @@ func modelOracle(t *testing.T, m model) {
 		at = along(at, w.faces[g.Intn(len(w.faces))].Face[0], 1)
 		p, delta := narrow[float32, [3]float32](at), g.Vec(size/20)
 		hits += w.check(
-			&oracle.Shape[float32, [3]float32]{Kind: oracle.Ray, Ray: broadside.Ray3[float32]{Origin: p, Dir: delta, TMax: 20}},
-			&oracle.Shape[float32, [3]float32]{Kind: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: p, Radius: size / 60}},
+			&oracle.Shape[float32, [3]float32]{Type: oracle.Ray, Ray: broadside.Ray3[float32]{Origin: p, Dir: delta, TMax: 20}},
+			&oracle.Shape[float32, [3]float32]{Type: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: p, Radius: size / 60}},
 		)
 		w.checkCast(broadside.Capsule3[float32]{A: p, B: g.At(p[0], p[1]+size/100, p[2]), Radius: size / 200}, delta, broadside.All)
 	}

@@ -38,14 +38,14 @@ func (w *world[T, V]) shapes(g *kit.Gen[T, V], rounds int, scale T) (all []*orac
 		}
 	}
 	for range rounds {
-		for _, kind := range []oracle.Kind{oracle.Box, oracle.Sphere, oracle.Sweep, oracle.Frustum, oracle.Ray, oracle.Ray, oracle.Ray, oracle.Ray} {
-			s := g.Filter(g.Shape(kind), nil)
+		for _, typ := range []oracle.Type{oracle.Box, oracle.Sphere, oracle.Sweep, oracle.Frustum, oracle.Ray, oracle.Ray, oracle.Ray, oracle.Ray} {
+			s := g.Filter(g.Shape(typ), nil)
 			s.Sphere.Radius *= scale / 2
 			grow(&s.Box.Min, &s.Box.Max, &s.Sphere.Center, &s.Ray.Origin, &s.Ray.Dir, &s.Sweep.Box.Min, &s.Sweep.Box.Max, &s.Sweep.Delta)
 			for i := range s.Planes {
 				s.Planes[i].Offset *= scale
 			}
-			if len(w.faces) > 0 && kind == oracle.Ray && g.OneIn(2) {
+			if len(w.faces) > 0 && typ == oracle.Ray && g.OneIn(2) {
 				f := w.faces[g.Intn(len(w.faces))]
 				target := scaled(along(f.Face[0], f.Face[g.Intn(2)], 1), 0.5)
 				s.Ray.Dir, s.Except = narrow[T, V](along(target, wide[T](s.Ray.Origin), -1)), f.face

@@ -183,8 +183,8 @@ func badEdits[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T,
 	w := newScene[T, V](t).place(1, part, anyTransform(g, 1), 1).place(2, part, anyTransform(g, 4), 1)
 	all := broadside.InSphere(broadside.Sphere[T, V]{Radius: kit.Inf[T]()})
 	before := w.AppendHits(nil, all)
-	refused := func(err, kind error, names string) {
-		require.ErrorIs(t, err, kind)
+	refused := func(err, want error, names string) {
+		require.ErrorIs(t, err, want)
 		require.ErrorContains(t, err, names)
 		require.Equal(t, 2, w.scene.Len())
 		require.Equal(t, before, w.AppendHits(nil, all))

@@ -112,7 +112,7 @@ func comesToRest[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen
 		"a thin wedge":  {strip(dim, vec{-2, 16}, vec{}, vec{2, 16}), radius * math.Hypot(8, 1)},
 		"a corner":      {pit, radius * math.Sqrt(float64(4*dim-3))},
 		"a gap":         {slices.Concat(strip(dim, vec{-0.3, -5}, vec{-0.3, 0}, vec{-5, 6}), strip(dim, vec{0.3, -5}, vec{0.3, 0}, vec{5, 6})), radius*math.Hypot(4.7, 6)/4.7 - 0.3*6/4.7},
-		"a slot":        {slices.Concat(strip(dim, vec{-0.45, -5}, vec{-0.45, 0}, vec{-5, 5}), strip(dim, vec{0.45, -5}, vec{0.45, 0}, vec{5, 5})), math.Sqrt(radius*radius - 0.45*0.45)},
+		"a trench":      {slices.Concat(strip(dim, vec{-0.45, -5}, vec{-0.45, 0}, vec{-5, 5}), strip(dim, vec{0.45, -5}, vec{0.45, 0}, vec{5, 5})), math.Sqrt(radius*radius - 0.45*0.45)},
 	} {
 		worlds, turns := frames(t, g, c.model)
 		for i, world := range worlds {

@@ -155,20 +155,20 @@ func phaseRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.G
 	h.checkStep()
 	before, wall := fingerprint(*g, p), body{Box: good.Box, Category: 1, Static: true}
 
-	refuseAdd := func(id int32, b trees.Body[T, V], kind error) {
+	refuseAdd := func(id int32, b trees.Body[T, V], want error) {
 		for _, b.Static = range []bool{false, true} {
-			requireRefused(t, p.Add(id, b), kind, id)
-			requireRefused(t, p.AddAll([]int32{1000, 1001, id}, []body{good, wall, b}), kind, id)
+			requireRefused(t, p.Add(id, b), want, id)
+			requireRefused(t, p.AddAll([]int32{1000, 1001, id}, []body{good, wall, b}), want, id)
 		}
 	}
-	refuseMove := func(id int32, b broadside.Box[T, V], kind error) {
-		requireRefused(t, p.Move(id, b, g.At()), kind, id)
-		requireRefused(t, p.Set(id, body{Box: b, Category: 1, Static: !h.filters[id].Static}), kind, id)
+	refuseMove := func(id int32, b broadside.Box[T, V], want error) {
+		requireRefused(t, p.Move(id, b, g.At()), want, id)
+		requireRefused(t, p.Set(id, body{Box: b, Category: 1, Static: !h.filters[id].Static}), want, id)
 		var ids []int32
 		for _, item := range h.items[:50] {
 			ids = append(ids, item.ID)
 		}
-		requireRefused(t, p.MoveAll(append(ids, id), append(slices.Repeat([]broadside.Box[T, V]{good.Box}, 50), b)), kind, id)
+		requireRefused(t, p.MoveAll(append(ids, id), append(slices.Repeat([]broadside.Box[T, V]{good.Box}, 50), b)), want, id)
 	}
 	for _, b := range g.BadBoxes() {
 		refuseAdd(absentID, body{Box: b, Category: 1}, broadside.ErrInvalid)

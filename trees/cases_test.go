@@ -58,10 +58,10 @@ func knownCases[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) []known
 	scene := func(boxes ...box) []broadside.Item[T, V] { return numbered(boxes) }
 	inBox := func(b broadside.Box[T, V]) shape { return &oracle.Shape[T, V]{Box: b} }
 	ball := func(c V, r T) shape {
-		return &oracle.Shape[T, V]{Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: c, Radius: r}}
+		return &oracle.Shape[T, V]{Type: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: c, Radius: r}}
 	}
 	ray := func(origin, dir V) shape {
-		return &oracle.Shape[T, V]{Kind: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: origin, Dir: dir, TMax: inf}}
+		return &oracle.Shape[T, V]{Type: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: origin, Dir: dir, TMax: inf}}
 	}
 	// lastUp puts z on the last axis, so that a case along z has a twin along y in 2D.
 	lastUp := func(xy, z T) V {
@@ -71,7 +71,7 @@ func knownCases[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) []known
 	}
 	minusZero := T(math.Copysign(0, -1))
 	far := broadside.Narrow2(broadside.Box2[float64]{Min: [2]float64{99999}, Max: [2]float64{100000.003}})
-	pyramid := &oracle.Shape[T, V]{Kind: oracle.Frustum, Planes: []broadside.Plane[T, V]{
+	pyramid := &oracle.Shape[T, V]{Type: oracle.Frustum, Planes: []broadside.Plane[T, V]{
 		{Normal: at(1, 0, 1)}, {Normal: at(-1, 0, 1)}, {Normal: at(0, 1, 1)}, {Normal: at(0, -1, 1)},
 		{Normal: at(0, 0, 1), Offset: -1}, {Normal: at(0, 0, -1), Offset: 10},
 	}}
@@ -82,7 +82,7 @@ func knownCases[T broadside.Float, V broadside.Vec[T]](g *kit.Gen[T, V]) []known
 		{name: "ray leaving a face", items: scene(u), shapes: []shape{ray(lastUp(1, 0), lastUp(0, -1))}, ids: only, distances: []T{0}},
 		{name: "rounded reciprocal", items: scene(span(at(0, 1), at(41, 2))), shapes: []shape{ray(at(), at(41, 1))}, ids: only},
 		{name: "empty lanes", items: scene(point(1), point(2), point(3)), ids: firstIDs(3),
-			shapes: []shape{inBox(g.Cube(-inf, inf)), ball(at(), inf), {Kind: oracle.Frustum}}},
+			shapes: []shape{inBox(g.Cube(-inf, inf)), ball(at(), inf), {Type: oracle.Frustum}}},
 		{name: "no volume, as query", items: scene(u), shapes: []shape{inBox(point(1, 1, 1)), inBox(span(at(2), at(3, 2, 2)))}, ids: only},
 		{name: "no volume, as item", items: scene(u, point(1, 1, 1), span(at(2), at(3, 2, 2))), shapes: []shape{inBox(u)}, ids: firstIDs(3), pairs: 2},
 		{name: "the rim", items: scene(point(-0.25)), shapes: []shape{ball(at(0.25), 0.5)}, ids: only, distances: []T{0.25}},

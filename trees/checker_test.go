@@ -104,7 +104,7 @@ func (c checker[T, V]) first(q broadside.Query[T, V], exact func(broadside.Hit[T
 // exactFirst gives First a test that, by each candidate's id, does one of the things it is allowed.
 func (c checker[T, V]) exactFirst(s *oracle.Shape[T, V], hits []broadside.Hit[T, V]) {
 	salt, reach := uint32(c.g.Intn(256)), s.Reach()
-	inf, measured := kit.Inf[T](), s.Kind != oracle.Box && s.Kind != oracle.Frustum
+	inf, measured := kit.Inf[T](), s.Type != oracle.Box && s.Type != oracle.Frustum
 	verdict := func(h broadside.Hit[T, V]) (T, bool) {
 		own, n := oracle.Distance(h), uint32(h.ID)+salt
 		values := []T{own, own / 2, own/2 - 1, -inf, kit.NaN[T](), own + 0.5, own + 3, reach + 0, kit.Nudge(reach, inf)}
@@ -231,8 +231,8 @@ func (c checker[T, V]) pairsWith(other checker[T, V]) {
 // everyVerb checks each verb with each kind of shape.
 func (c checker[T, V]) everyVerb() {
 	require.Equal(c.t, len(c.items), c.searcher.Len())
-	for kind := range oracle.Kinds {
-		c.query(c.g.Filter(c.g.Shape(kind), c.items))
+	for typ := range oracle.Types {
+		c.query(c.g.Filter(c.g.Shape(typ), c.items))
 	}
 	c.batch(c.shapes(c.g.Intn(7)))
 	c.pairs()
@@ -243,8 +243,8 @@ func (c checker[T, V]) everyVerb() {
 func fingerprint[T broadside.Float, V broadside.Vec[T]](g kit.Gen[T, V], s trees.Searcher[T, V]) kit.Digest {
 	g.Log = kit.Digest(s.Len())
 	var qs []broadside.Query[T, V]
-	for kind := range oracle.Kinds {
-		q := kit.Query(g.Filter(g.Shape(kind), nil))
+	for typ := range oracle.Types {
+		q := kit.Query(g.Filter(g.Shape(typ), nil))
 		qs = append(qs, q)
 		g.LogHits(slices.Collect(s.Hits(q)))
 		g.LogHits(take(s.Ordered(q), 20))

@@ -156,7 +156,7 @@ func TestLockedPanicReleases(t *testing.T) {
 	}
 }
 
-func TestLockedCopiesAnyKind(t *testing.T) {
+func TestLockedCopiesAnyType(t *testing.T) {
 	l, _ := lockedPair(t)
 	g := kit.NewGen[float32, [2]float32](1)
 	eachIndex(t, g, func(s *session[float32, [2]float32]) {

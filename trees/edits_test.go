@@ -68,9 +68,9 @@ func (s *session[T, V]) state() kit.Digest {
 // Ids that an error message would not hold by chance.
 const presentID, absentID = 4242, 7777
 
-func requireRefused(t *testing.T, err, kind error, id int32) {
+func requireRefused(t *testing.T, err, want error, id int32) {
 	t.Helper()
-	require.ErrorIs(t, err, kind)
+	require.ErrorIs(t, err, want)
 	require.ErrorContains(t, err, fmt.Sprint(id), "the error must name the item")
 }
 
@@ -95,19 +95,19 @@ func refused[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 			sound = append(sound, item{ID: int32(1000 + i), Box: s.box(), Category: 1})
 			ids, boxes = append(ids, old.ID), append(boxes, s.box())
 		}
-		refuseItem := func(bad broadside.Item[T, V], kind error) {
-			requireRefused(t, index.Insert(bad.ID, bad.Box, bad.Category), kind, bad.ID)
+		refuseItem := func(bad broadside.Item[T, V], want error) {
+			requireRefused(t, index.Insert(bad.ID, bad.Box, bad.Category), want, bad.ID)
 			for _, n := range []int{1, len(sound)} {
-				requireRefused(t, index.InsertAll(append(sound[:n:n], bad)), kind, bad.ID)
-				requireRefused(t, index.Load(append(sound[:n:n], bad, bad)), kind, bad.ID)
+				requireRefused(t, index.InsertAll(append(sound[:n:n], bad)), want, bad.ID)
+				requireRefused(t, index.Load(append(sound[:n:n], bad, bad)), want, bad.ID)
 			}
 		}
-		refuseMove := func(id int32, b broadside.Box[T, V], kind error) {
+		refuseMove := func(id int32, b broadside.Box[T, V], want error) {
 			moved, err := index.Update(id, b)
-			requireRefused(t, err, kind, id)
+			requireRefused(t, err, want, id)
 			require.False(t, moved)
 			for _, n := range []int{1, len(ids) - 1} {
-				requireRefused(t, index.UpdateAll(append(ids[:n:n], id), append(boxes[:n:n], b)), kind, id)
+				requireRefused(t, index.UpdateAll(append(ids[:n:n], id), append(boxes[:n:n], b)), want, id)
 			}
 		}
 		for _, b := range g.BadBoxes() {
@@ -178,7 +178,7 @@ func copiesReplay[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 func TestCopyFromTakesTheOptions(t *testing.T) {
 	g := kit.NewGen[float32, [2]float32](1)
 	for _, from := range subjects[float32, [2]float32]() {
-		for _, to := range subjectsOf[float32, [2]float32](from.kind()) {
+		for _, to := range subjectsOf[float32, [2]float32](from.typeName()) {
 			s := newSession(t, g, from, arena(g))
 			s.insert(100)
 			target := must(to.create(arena(g)))

@@ -60,7 +60,7 @@ func (c checker[T, V]) offersInOrder(s *oracle.Shape[T, V]) {
 	var got []broadside.Hit[T, V]
 	c.first(kit.Query(s), func(h broadside.Hit[T, V], _ T) (T, bool) {
 		got = append(got, h)
-		if s.Kind == oracle.Box || s.Kind == oracle.Frustum {
+		if s.Type == oracle.Box || s.Type == oracle.Frustum {
 			return -kit.Inf[T](), len(got) == len(want) // no other value is sure to be the least
 		}
 		return oracle.Distance(h), len(got) == len(want)
@@ -85,9 +85,9 @@ func crowdedPaths[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Ge
 		start := g.Between(-35, 25)
 		ray := broadside.Ray[T, V]{Origin: g.Cube(start, start).Min, Dir: g.Cube(1, 1).Min, TMin: T(i % 2), TMax: T(math.Inf(1))}
 		ray.Dir[0] += T(i%3) / 64
-		shapes[i] = &oracle.Shape[T, V]{Kind: oracle.Ray, Ray: ray, HasExcept: i%4 == 0, Except: int32(g.Intn(len(items)))}
+		shapes[i] = &oracle.Shape[T, V]{Type: oracle.Ray, Ray: ray, HasExcept: i%4 == 0, Except: int32(g.Intn(len(items)))}
 		if i%6 == 5 {
-			shapes[i].Kind = oracle.Sweep
+			shapes[i].Type = oracle.Sweep
 			shapes[i].Sweep = broadside.Sweep[T, V]{Box: g.Cube(start, start+1), Delta: g.Cube(40, 40).Min}
 		}
 	}

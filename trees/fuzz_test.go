@@ -18,7 +18,7 @@ func FuzzLocked(f *testing.F)     { fuzz(f, "Locked") }
 func FuzzBroadphase(f *testing.F) { fuzz(f, "Broadphase") }
 
 // fuzz lets a script make every choice of a session or history: options, edits, boxes and queries.
-func fuzz(f *testing.F, kind string) {
+func fuzz(f *testing.F, typ string) {
 	spaces := []func(*testing.T, string, []byte){
 		play[float32, [2]float32], play[float32, [3]float32], play[float64, [2]float64], play[float64, [3]float64],
 	}
@@ -30,10 +30,10 @@ func fuzz(f *testing.F, kind string) {
 		}
 		f.Add(uint8(space), script)
 	}
-	f.Fuzz(func(t *testing.T, space uint8, script []byte) { spaces[int(space)%len(spaces)](t, kind, script) })
+	f.Fuzz(func(t *testing.T, space uint8, script []byte) { spaces[int(space)%len(spaces)](t, typ, script) })
 }
 
-func play[T broadside.Float, V broadside.Vec[T]](t *testing.T, kind string, script []byte) {
+func play[T broadside.Float, V broadside.Vec[T]](t *testing.T, typ string, script []byte) {
 	const mostRounds = 200 // keeps a long script from looking like a hang
 	var logs []kit.Digest
 	kit.OnBackends(t, func(kernels.Backend) {
@@ -44,11 +44,11 @@ func play[T broadside.Float, V broadside.Vec[T]](t *testing.T, kind string, scri
 
 		var run func(rounds int)
 		var finish func()
-		if kind == "Broadphase" {
+		if typ == "Broadphase" {
 			h := newHistory(t, g, trees.BVHOptions{Margin: float64(g.Intn(3)) / 4})
 			h.sparse, h.crowd, run, finish = sparse, crowd, h.run, func() { h.everyVerb() }
 		} else {
-			variants := subjectsOf[T, V](kind)
+			variants := subjectsOf[T, V](typ)
 			s := newSession(t, g, variants[g.Intn(len(variants))], arena(g))
 			s.sparse, s.crowd, run, finish = sparse, crowd, s.run, func() { s.everyVerb() }
 		}

@@ -14,24 +14,24 @@ import (
 func TestOptionsAndLimits(t *testing.T) {
 	type vec = [3]float32
 	g := kit.NewGen[float32, vec](1)
-	refused := func(kind error, what any, create func() error) {
+	refused := func(want error, what any, create func() error) {
 		t.Helper()
 		var err error
 		require.Less(t, kit.AllocatedBytes(func() { err = create() }), int64(1<<20), "%+v", what)
-		require.ErrorIs(t, err, kind, "%T%+v", what, what)
+		require.ErrorIs(t, err, want, "%T%+v", what, what)
 	}
-	bvh := func(kind error, o trees.BVHOptions) {
-		refused(kind, o, func() error { _, err := trees.NewBVH3[float32](o); return err })
-		refused(kind, o, func() error { _, err := trees.NewBroadphase2[float64](o); return err })
+	bvh := func(want error, o trees.BVHOptions) {
+		refused(want, o, func() error { _, err := trees.NewBVH3[float32](o); return err })
+		refused(want, o, func() error { _, err := trees.NewBroadphase2[float64](o); return err })
 	}
-	rtree := func(kind error, o trees.RTreeOptions) {
-		refused(kind, o, func() error { _, err := trees.NewRTree3[float32](o); return err })
+	rtree := func(want error, o trees.RTreeOptions) {
+		refused(want, o, func() error { _, err := trees.NewRTree3[float32](o); return err })
 	}
-	loose := func(kind error, world broadside.Box3[float32], o trees.LooseOptions) {
-		refused(kind, []any{world, o}, func() error { _, err := trees.NewOctree(world, o); return err })
+	loose := func(want error, world broadside.Box3[float32], o trees.LooseOptions) {
+		refused(want, []any{world, o}, func() error { _, err := trees.NewOctree(world, o); return err })
 	}
-	grid := func(kind error, world broadside.Box3[float32], o trees.GridOptions) {
-		refused(kind, []any{world, o}, func() error { _, err := trees.NewGrid(world, o); return err })
+	grid := func(want error, world broadside.Box3[float32], o trees.GridOptions) {
+		refused(want, []any{world, o}, func() error { _, err := trees.NewGrid(world, o); return err })
 	}
 
 	invalid, limit, world := broadside.ErrInvalid, broadside.ErrLimit, g.Cube(0, 256)
@@ -42,11 +42,11 @@ func TestOptionsAndLimits(t *testing.T) {
 		loose(invalid, world, trees.LooseOptions{Looseness: x})
 		grid(invalid, world, trees.GridOptions{CellSize: x})
 	}
-	for capacity, kind := range map[int]error{-1: invalid, 1<<27 + 1: limit, math.MaxInt: limit} {
-		bvh(kind, trees.BVHOptions{Capacity: capacity})
-		rtree(kind, trees.RTreeOptions{Capacity: capacity})
-		loose(kind, world, trees.LooseOptions{Capacity: capacity})
-		grid(kind, world, trees.GridOptions{Capacity: capacity})
+	for capacity, want := range map[int]error{-1: invalid, 1<<27 + 1: limit, math.MaxInt: limit} {
+		bvh(want, trees.BVHOptions{Capacity: capacity})
+		rtree(want, trees.RTreeOptions{Capacity: capacity})
+		loose(want, world, trees.LooseOptions{Capacity: capacity})
+		grid(want, world, trees.GridOptions{Capacity: capacity})
 	}
 	inf := kit.Inf[float32]()
 	for _, bad := range append(g.BadBoxes(), g.Cube(0, inf), g.Cube(-inf, 0), g.Point(1, 2, 3)) {

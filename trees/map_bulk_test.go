@@ -102,7 +102,7 @@ func TestRefusedMapBulkCallsChangeNothing(t *testing.T) {
 			refused(m.SetAll(keys, boxes, []uint32{1, 1, 1}), want, "key last")
 			refused(m.MoveAll([]string{"old", "old", "last"}, boxes), want, "key last")
 		}
-		if kind := s.subject.kind(); kind != "RTree" && kind != "Locked" {
+		if typ := s.subject.typeName(); typ != "RTree" && typ != "Locked" {
 			for range s.index.Items() {
 				require.Panics(t, func() { _ = m.SetAll([]string{"a", "b"}, boxes[:2], []uint32{1, 1}) }, "inside a loop over the index")
 				break
@@ -126,7 +126,7 @@ func TestMapCloneKeepsItsKeys(t *testing.T) {
 		require.NoError(t, m.SetAll([]string{"gone", "old"}, []nameBox{box, box}, []uint32{1, 2}))
 		m.Delete("gone")
 		saved := m.Clone()
-		require.True(t, sameKind(s.index, saved.Index()))
+		require.True(t, sameType(s.index, saved.Index()))
 		m.Delete("old")
 		require.EqualValues(t, 1, must(m.Set("new", box, 1)))
 		require.Equal(t, []string{"old"}, saved.AppendKeys(nil, broadside.InBox(box)))

@@ -209,7 +209,7 @@ func TestNilArgumentsAreNamed(t *testing.T) {
 	})
 	eachIndex(t, g, func(s *session[float32, vec2]) {
 		s.insert(20)
-		none := nils[slices.IndexFunc(nils, func(none index2) bool { return sameKind(none, s.index) })]
+		none := nils[slices.IndexFunc(nils, func(none index2) bool { return sameType(none, s.index) })]
 		require.Contains(s.t, panicText(func() { copyFrom(s.index, none) }), "src is nil")
 		s.run(2)
 	})

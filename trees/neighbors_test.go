@@ -97,7 +97,7 @@ func TestGroupsDoNotDependOnWorkers(t *testing.T) {
 	var qs []broadside.Query2[float64]
 	var watchers []int32
 	for i := range int32(3100) {
-		qs = append(qs, kit.Query(g.Shape([]oracle.Kind{oracle.Sphere, oracle.Sphere, oracle.Box, oracle.Sweep}[g.Intn(4)])))
+		qs = append(qs, kit.Query(g.Shape([]oracle.Type{oracle.Sphere, oracle.Sphere, oracle.Box, oracle.Sweep}[g.Intn(4)])))
 		watchers = append(watchers, i)
 	}
 	var logs []kit.Digest

@@ -85,8 +85,8 @@ func wholeSubtrees[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.G
 	eachSearcher(t, g, arena(g), items, func(c checker[T, V]) {
 		shapes := []*oracle.Shape[T, V]{
 			{Box: g.Cube(-11, 9)},
-			{Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: g.At(1), Radius: 13}},
-			{Kind: oracle.Frustum, Planes: []broadside.Plane[T, V]{{Normal: g.At(0.1, -0.3, 0.7), Offset: 2.1}, {Normal: g.At(1), Offset: 9}}},
+			{Type: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: g.At(1), Radius: 13}},
+			{Type: oracle.Frustum, Planes: []broadside.Plane[T, V]{{Normal: g.At(0.1, -0.3, 0.7), Offset: 2.1}, {Normal: g.At(1), Offset: 9}}},
 		}
 		for _, hidden := range []uint32{0, 1, 2, 6} {
 			for _, s := range shapes {
@@ -106,10 +106,10 @@ func batches[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 		for _, n := range []int{0, 1, 9, 65} {
 			c.batch(c.shapes(n))
 		}
-		for kind := range oracle.Kinds {
+		for typ := range oracle.Types {
 			alike := make([]*oracle.Shape[T, V], 19)
 			for i := range alike {
-				alike[i] = g.Filter(g.Shape(kind), c.items)
+				alike[i] = g.Filter(g.Shape(typ), c.items)
 			}
 			c.batch(alike)
 		}
@@ -117,7 +117,7 @@ func batches[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, 
 			squad, centre := make([]*oracle.Shape[T, V], n), g.Vec(8)
 			for i := range squad {
 				sphere := broadside.Sphere[T, V]{Center: kit.Shifted(broadside.Box[T, V]{Min: centre}, g.Vec(2)).Min, Radius: g.Between(0, 3)}
-				squad[i] = g.Filter(&oracle.Shape[T, V]{Kind: oracle.Sphere, Sphere: sphere}, c.items)
+				squad[i] = g.Filter(&oracle.Shape[T, V]{Type: oracle.Sphere, Sphere: sphere}, c.items)
 			}
 			squad[n/2].Sphere.Center = g.At(1e9) // a straggler
 			c.batch(squad)

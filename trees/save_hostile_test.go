@@ -78,7 +78,7 @@ func openHostile(t *testing.T, data []byte) bool {
 func mostAllocated(data []byte) int64 { return 64*int64(len(data)) + 256<<10 }
 
 func openHostileIn[T broadside.Float, V broadside.Vec[T]](t *testing.T, data []byte) bool {
-	s := []savable{new(trees.Broadphase[T, V]), new(trees.BVH[T, V]), new(trees.Loose[T, V]), new(trees.Grid[T, V]), new(trees.RTree[T, V])}[data[atKind]%5]
+	s := []savable{new(trees.Broadphase[T, V]), new(trees.BVH[T, V]), new(trees.Loose[T, V]), new(trees.Grid[T, V]), new(trees.RTree[T, V])}[data[atType]%5]
 	var err error
 	allocated := kit.AllocatedBytes(func() { err = s.UnmarshalBinary(data) })
 	require.LessOrEqual(t, allocated, mostAllocated(data), "for %d bytes", len(data))
@@ -107,8 +107,8 @@ func strain[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 	check := func() {
 		require.NoError(t, index.Validate())
 		kit.Equal(t, m.items, sortedItems(index.Items()), "Items")
-		for kind := range oracle.Kinds {
-			m.query(g.Shape(kind))
+		for typ := range oracle.Types {
+			m.query(g.Shape(typ))
 		}
 	}
 	check()

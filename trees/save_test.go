@@ -52,7 +52,7 @@ func requireSaves(t *testing.T, want []byte, s savable) {
 // These follow docs/saving.md, and share nothing with the library.
 const (
 	atFormat, atArrangement, atContents = 20, 22, 24
-	atKind, atDims, atWidth, headerSize = 32, 33, 34, 35
+	atType, atDims, atWidth, headerSize = 32, 33, 34, 35
 )
 
 var little = binary.LittleEndian
@@ -302,7 +302,7 @@ func TestBadBytesSayWhyAndChangeNothing(t *testing.T) {
 		}
 		refused("past the end", slices.Concat(data, data))
 		refused("newer", sealed(with(atFormat, 2)))
-		refused("another kind", sealed(with(atKind, data[atKind]%5+1)))
+		refused("another kind", sealed(with(atType, data[atType]%5+1)))
 		refused("3D float32, and not 2D float32", sealed(with(atDims, 3)))
 		refused("2D float64, and not 2D float32", sealed(with(atWidth, 8)))
 		refused("malformed", sealed(append(bytes.Clone(data), 1)))

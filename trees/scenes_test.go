@@ -55,9 +55,9 @@ func realScenes[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[
 						way[a] = to.Min[a] - from.Min[a]
 					}
 					c.query(&oracle.Shape[T, V]{Box: from})
-					c.query(&oracle.Shape[T, V]{Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: to.Max, Radius: to.Max[0] - to.Min[0]}})
-					c.query(&oracle.Shape[T, V]{Kind: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: from.Min, Dir: way, TMax: 1}})
-					c.query(&oracle.Shape[T, V]{Kind: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: from, Delta: way}})
+					c.query(&oracle.Shape[T, V]{Type: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Center: to.Max, Radius: to.Max[0] - to.Min[0]}})
+					c.query(&oracle.Shape[T, V]{Type: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: from.Min, Dir: way, TMax: 1}})
+					c.query(&oracle.Shape[T, V]{Type: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: from, Delta: way}})
 				})
 			})(t, g)
 		})

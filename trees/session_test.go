@@ -207,7 +207,7 @@ func (s *session[T, V]) edit() {
 		s.index.Rebuild()
 	case op >= 30 && g.OneIn(2):
 		s.index.Optimize()
-	case op == 30 && len(s.items)%2 == 0 && s.subject.kind() != "Locked":
+	case op == 30 && len(s.items)%2 == 0 && s.subject.typeName() != "Locked":
 		s.use(reopened(s.t, s.index.(savable)).(trees.Index[T, V]))
 	case op == 30:
 		s.use(clone(s.index))
@@ -283,7 +283,7 @@ func (s *session[T, V]) run(edits int) {
 	for i := range edits {
 		s.edit()
 		s.contents()
-		s.query(s.g.Filter(s.g.Shape(oracle.Kind(i)%oracle.Kinds), s.items))
+		s.query(s.g.Filter(s.g.Shape(oracle.Type(i)%oracle.Types), s.items))
 		if i%8 == 7 {
 			s.everyVerb()
 		}

@@ -144,15 +144,15 @@ func followRefusals[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 	p, ids := new(trees.Broadphase[T, V]), firstIDs(n)
 	everywhere := broadside.Box[T, V]{}.Expand(kit.Inf[T]())
 	require.NoError(t, p.AddAll(ids, slices.Repeat([]trees.Body[T, V]{{Box: everywhere, Category: 1}}, n)))
-	refuse := func(id int32, b broadside.Box[T, V], delta V, kind error) {
+	refuse := func(id int32, b broadside.Box[T, V], delta V, want error) {
 		boxes, deltas := slices.Repeat([]broadside.Box[T, V]{everywhere}, n), make([]V, n)
 		require.NoError(t, p.FollowAll(ids, boxes, deltas, 1))
 		before, flawed := fingerprint(*g, p), slices.Clone(ids)
 		boxes[0] = g.Cube(0, 1) // it would get a new box
 		flawed[bad], boxes[bad], deltas[bad] = id, b, delta
-		requireRefused(t, p.FollowAll(flawed, boxes, deltas, 1), kind, id)
+		requireRefused(t, p.FollowAll(flawed, boxes, deltas, 1), want, id)
 		_, err := p.Follow(id, b, delta, 1)
-		requireRefused(t, err, kind, id)
+		requireRefused(t, err, want, id)
 		require.Equal(t, before, fingerprint(*g, p))
 	}
 	for _, b := range g.BadBoxes() {

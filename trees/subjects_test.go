@@ -24,10 +24,10 @@ type subject[T broadside.Float, V broadside.Vec[T]] struct {
 	create  func(world broadside.Box[T, V]) (trees.Index[T, V], error)
 }
 
-// kind returns the name of the subject's type.
-func (s subject[T, V]) kind() string {
-	kind, _, _ := strings.Cut(s.name, "-")
-	return kind
+// typeName returns the name of the subject's type.
+func (s subject[T, V]) typeName() string {
+	typ, _, _ := strings.Cut(s.name, "-")
+	return typ
 }
 
 func subjects[T broadside.Float, V broadside.Vec[T]]() []subject[T, V] {
@@ -62,12 +62,12 @@ func subjects[T broadside.Float, V broadside.Vec[T]]() []subject[T, V] {
 }
 
 // subjectsOf returns the subjects of one kind, and subjectsBut the others.
-func subjectsOf[T broadside.Float, V broadside.Vec[T]](kind string) []subject[T, V] {
-	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.kind() != kind })
+func subjectsOf[T broadside.Float, V broadside.Vec[T]](typ string) []subject[T, V] {
+	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.typeName() != typ })
 }
 
-func subjectsBut[T broadside.Float, V broadside.Vec[T]](kind string) []subject[T, V] {
-	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.kind() == kind })
+func subjectsBut[T broadside.Float, V broadside.Vec[T]](typ string) []subject[T, V] {
+	return slices.DeleteFunc(subjects[T, V](), func(s subject[T, V]) bool { return s.typeName() == typ })
 }
 
 // newLoose is NewQuadtree or NewOctree, as V demands.
@@ -109,7 +109,7 @@ func copyFrom[T broadside.Float, V broadside.Vec[T]](dst, src trees.Index[T, V])
 	}
 }
 
-func sameKind[T broadside.Float, V broadside.Vec[T]](a, b trees.Index[T, V]) bool {
+func sameType[T broadside.Float, V broadside.Vec[T]](a, b trees.Index[T, V]) bool {
 	return reflect.TypeOf(a) == reflect.TypeOf(b)
 }
 

@@ -4,9 +4,9 @@ import "github.com/broadside/broadside/gen/vm"
 
 var batchDriver = Driver{
 	Name:   "Batch",
-	Doc:    "walks a tree for the members of qs in the queue, which are all of one kind",
-	Params: []Param{{"s", "*abi.Batch"}, blocksParam, {"kind", "query.Kind"}, {"qs", "[]query.Params[T, V]"}},
-	Kind:   "kind",
+	Doc:    "walks a tree for the members of qs in the queue, which are all of one shape",
+	Params: []Param{{"s", "*abi.Batch"}, blocksParam, {"shape", "query.Shape"}, {"qs", "[]query.Params[T, V]"}},
+	Switch: "shape",
 	emit:   batch,
 }
 

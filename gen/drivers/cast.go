@@ -18,7 +18,7 @@ var castDriver = Driver{
 
 var (
 	castState     = structOf[abi.Cast]()
-	slabPredicate = predicates[slices.IndexFunc(predicates, func(p predicate) bool { return p.kind == "Slab" })]
+	slabPredicate = predicates[slices.IndexFunc(predicates, func(p predicate) bool { return p.name == "Slab" })]
 )
 
 const castItemBit = vm.Imm(abi.CastItemBit)

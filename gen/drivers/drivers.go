@@ -51,10 +51,10 @@ type Driver struct {
 	Name   string
 	Doc    string  // a sentence without its subject and its full stop
 	Params []Param // of its Go function; the kernels get the pointers and slices, which must be three
-	Kind   string  // if it has a kernel for each predicate, the Go expression of the query.Kind
+	Switch string  // if it has a kernel for each predicate, the Go expression of the query.Shape
 	// Home is the folder, from the module root, of its packages asm and fallback: "" or MeshHome.
 	Home  string
-	kinds []predicate // if they are not the predicates, but the abi.Searches of meshes
+	cases []predicate // if they are not the predicates, but the abi.Searches of meshes
 	emit  func(k *emitter)
 }
 
@@ -109,19 +109,19 @@ type Kernel struct {
 	predicate predicate
 }
 
-// Kind returns the name of the query.Kind that k serves, if it has a predicate.
-func (k Kernel) Kind() string { return k.predicate.kind }
+// Case returns the name of the query.Shape that k serves, if it has a predicate.
+func (k Kernel) Case() string { return k.predicate.name }
 
 // Kernels lists d's kernels for a space, with names such as walkBox2F32 and then the suffix.
 func (d Driver) Kernels(s Space, suffix string) (all []Kernel) {
-	if d.Kind == "" {
+	if d.Switch == "" {
 		return []Kernel{d.kernel(predicate{}, s, suffix)}
 	}
-	kinds := d.kinds
-	if kinds == nil {
-		kinds = predicates
+	cases := d.cases
+	if cases == nil {
+		cases = predicates
 	}
-	for _, p := range kinds {
+	for _, p := range cases {
 		all = append(all, d.kernel(p, s, suffix))
 	}
 	return all
@@ -130,7 +130,7 @@ func (d Driver) Kernels(s Space, suffix string) (all []Kernel) {
 func (d Driver) kernel(p predicate, s Space, suffix string) Kernel {
 	k := Kernel{predicate: p}
 	unexported := strings.ToLower(d.Name[:1]) + d.Name[1:]
-	k.Name = fmt.Sprintf("%s%s%dF%d%s", unexported, p.kind, s.Dims, 8*s.FloatSize, suffix)
+	k.Name = fmt.Sprintf("%s%s%dF%d%s", unexported, p.name, s.Dims, 8*s.FloatSize, suffix)
 	k.Doc = d.Doc
 	k.FloatSize = s.FloatSize
 	for i, param := range d.Pointers() {

@@ -70,7 +70,7 @@ type registers struct {
 	k       *emitter
 	room    spillRoom
 	held    []*term
-	spilled []*term // by slot, the last term to be stored there
+	spilled []*term // by place, the last term to be stored there
 }
 
 // fetch loads an operand into a register, if it is read again and one is free. Otherwise its step loads it.
@@ -97,16 +97,16 @@ func (r *registers) evict() {
 }
 
 func (r *registers) spill(t *term) {
-	slot := slices.IndexFunc(r.spilled, func(old *term) bool { return len(old.uses) == 0 })
-	if slot < 0 {
-		slot = len(r.spilled)
+	place := slices.IndexFunc(r.spilled, func(old *term) bool { return len(old.uses) == 0 })
+	if place < 0 {
+		place = len(r.spilled)
 		r.spilled = append(r.spilled, nil)
 	}
-	if (slot+1)*r.k.VecSize() > r.room.size {
+	if (place+1)*r.k.VecSize() > r.room.size {
 		panic("a formula needs more room to spill")
 	}
-	r.spilled[slot] = t
-	at := r.room.start.Nth(slot, r.k.VecSize())
+	r.spilled[place] = t
+	at := r.room.start.Nth(place, r.k.VecSize())
 	r.k.StoreVec(at, t.vec)
 	v := r.k.LoadVec(at)
 	t.memory = &v

@@ -9,7 +9,7 @@ var nearestDriver = Driver{
 	Name:   "Nearest",
 	Doc:    "finds the nearest items, depth first",
 	Params: []Param{{"s", "*abi.Nearest"}, blocksParam, queryParam},
-	Kind:   "q.Kind",
+	Switch: "q.Shape",
 	emit:   nearest,
 }
 

@@ -11,7 +11,7 @@ var orderedDriver = Driver{
 	Name:   "Ordered",
 	Doc:    "finds the next nearest item, best first",
 	Params: []Param{{"s", "*abi.Ordered"}, blocksParam, queryParam},
-	Kind:   "q.Kind",
+	Switch: "q.Shape",
 	emit:   ordered,
 }
 

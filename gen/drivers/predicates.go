@@ -9,7 +9,7 @@ import (
 
 // predicate is what a driver asks of eight boxes.
 type predicate struct {
-	kind     string // the name of its query.Kind
+	name     string // the name of its query.Shape
 	directed bool   // its sides are the near and the far face; and it cannot tell that a subtree matches whole
 	origin   bool   // it measures distances from Params.A
 	sketched bool   // a scan can answer it from a columns.Sketch
@@ -20,10 +20,10 @@ type predicate struct {
 }
 
 var predicates = []predicate{
-	{kind: "Box", sketched: true, unroll: 4, load: box},
-	{kind: "Sphere", origin: true, unroll: 4, load: sphere},
-	{kind: "Slab", origin: true, directed: true, load: slab},
-	{kind: "Planes", load: planes},
+	{name: "Box", sketched: true, unroll: 4, load: box},
+	{name: "Sphere", origin: true, unroll: 4, load: sphere},
+	{name: "Slab", origin: true, directed: true, load: slab},
+	{name: "Planes", load: planes},
 }
 
 // evaluator emits a predicate on eight boxes, and returns a mask of floats.

@@ -13,7 +13,7 @@ var scanDriver = Driver{
 	Name:   "Scan",
 	Doc:    "asks one query of a range of columns",
 	Params: []Param{{"s", "*abi.Scan[T]"}, {"data", "*columns.Data[T]"}, queryParam},
-	Kind:   "q.Kind",
+	Switch: "q.Shape",
 	emit:   scan,
 }
 

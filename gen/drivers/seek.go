@@ -15,15 +15,15 @@ var searchNames = []string{
 	abi.FirstBall: "FirstBall", abi.FirstCapsule: "FirstCapsule",
 }
 
-// searchesUpTo returns the kinds of a driver that serves the searches up to one.
-func searchesUpTo(last abi.Search) (kinds []predicate) {
+// searchesUpTo returns the cases of a driver that serves the searches up to one.
+func searchesUpTo(last abi.Search) (cases []predicate) {
 	for _, name := range searchNames[:last+1] {
-		kinds = append(kinds, predicate{kind: name})
+		cases = append(cases, predicate{name: name})
 	}
-	return kinds
+	return cases
 }
 
-func (k *emitter) search() abi.Search { return abi.Search(slices.Index(searchNames, k.predicate.kind)) }
+func (k *emitter) search() abi.Search { return abi.Search(slices.Index(searchNames, k.predicate.name)) }
 
 // meshTypes is the structs of meshes whose offsets depend on the space.
 type meshTypes struct {
@@ -49,9 +49,9 @@ var seekDriver = Driver{
 	Name:   "Seek",
 	Doc:    "walks a mesh until it is done, stops at a leaf, or has used its fuel",
 	Params: []Param{{"search", "abi.Search"}, {"w", "*abi.Walker[T, V]"}, {"slab", "*abi.Word"}, {"c", "*abi.Capsule[T, V]"}},
-	Kind:   "search",
+	Switch: "search",
 	Home:   MeshHome,
-	kinds:  searchesUpTo(abi.FirstCapsule),
+	cases:  searchesUpTo(abi.FirstCapsule),
 	emit:   seek,
 }
 

@@ -9,9 +9,9 @@ var seekBatchDriver = Driver{
 	Name:   "SeekBatch",
 	Doc:    "takes many walkers through their meshes in turns",
 	Params: []Param{{"search", "abi.Search"}, {"b", "*abi.Batch"}, {"walkers", "[]abi.Walker[T, V]"}, {"slabs", "[]*abi.Word"}},
-	Kind:   "search",
+	Switch: "search",
 	Home:   MeshHome,
-	kinds:  searchesUpTo(abi.EachPoint),
+	cases:  searchesUpTo(abi.EachPoint),
 	emit:   seekBatch,
 }
 

@@ -10,7 +10,7 @@ var walkDriver = Driver{
 	Name:   "Walk",
 	Doc:    "walks a tree for one query",
 	Params: []Param{{"s", "*abi.Walk"}, blocksParam, queryParam},
-	Kind:   "q.Kind",
+	Switch: "q.Shape",
 	emit:   walk,
 }
 

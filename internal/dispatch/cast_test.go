@@ -30,7 +30,7 @@ func (r *rig[T, V]) noteCast(c *abi.Cast) {
 
 // cast runs Cast until it has no key or no room left.
 func (r *rig[T, V]) cast() {
-	if r.qs[0].Kind != query.Slab {
+	if r.qs[0].Shape != query.Slab {
 		return
 	}
 	c := &guarded[abi.Cast](r.t, r.front, 1)[0]
@@ -43,7 +43,7 @@ func (r *rig[T, V]) cast() {
 
 // castBatch runs CastBatch until no member has a key and room left.
 func (r *rig[T, V]) castBatch() {
-	if r.qs[0].Kind != query.Slab {
+	if r.qs[0].Shape != query.Slab {
 		return
 	}
 	s := &guarded[abi.CastBatch](r.t, r.front, 1)[0]

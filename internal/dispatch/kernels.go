@@ -35,11 +35,11 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 }
 
 // Batch runs [fallback.Batch] or its twin in assembly.
-func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], shape query.Shape, qs []query.Params[T, V]) {
 	if simd.Load() {
-		asm.Batch(s, blocks, kind, qs)
+		asm.Batch(s, blocks, shape, qs)
 	} else {
-		fallback.Batch(s, blocks, kind, qs)
+		fallback.Batch(s, blocks, shape, qs)
 	}
 }
 

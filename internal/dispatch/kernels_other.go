@@ -26,8 +26,8 @@ func Walk[T broadside.Float, V broadside.Vec[T]](s *abi.Walk, blocks []block.Blo
 }
 
 // Batch runs [fallback.Batch].
-func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], kind query.Kind, qs []query.Params[T, V]) {
-	fallback.Batch(s, blocks, kind, qs)
+func Batch[T broadside.Float, V broadside.Vec[T]](s *abi.Batch, blocks []block.Block[T, V], shape query.Shape, qs []query.Params[T, V]) {
+	fallback.Batch(s, blocks, shape, qs)
 }
 
 // Nearest runs [fallback.Nearest].

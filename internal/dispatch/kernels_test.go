@@ -21,7 +21,7 @@ import (
 // These tests call the tree kernels directly, on boxes of raw bits that no index would store, with
 // every buffer as small as its contract allows and against a guard page. SIMD must do what scalar does.
 
-// rig is a slab and a batch of queries of one kind.
+// rig is a slab and a batch of queries of one shape.
 type rig[T broadside.Float, V broadside.Vec[T]] struct {
 	t           *testing.T
 	blocks      []block.Block[T, V]
@@ -80,7 +80,7 @@ func newRig[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V
 	first := g.AnyShape(items)
 	r.qs = guarded[query.Params[T, V]](t, r.front, 1+g.Intn(5))
 	for i := range r.qs {
-		q := kit.Query(g.Filter(g.Shape(first.Kind), items))
+		q := kit.Query(g.Filter(g.Shape(first.Type), items))
 		r.qs[i] = *unwrap.Query(&q)
 		if planes := r.qs[i].PlaneSlice(); len(planes) > 0 {
 			safe := guarded[query.Plane[T, V]](t, r.front, len(planes))
@@ -138,7 +138,7 @@ func (r *rig[T, V]) walk(mode abi.Mode, batch bool) {
 	r.drain(&w.Queue, seeds, block.Lanes, func() {
 		w.N = 0
 		if batch {
-			dispatch.Batch(&w, r.blocks, r.qs[0].Kind, r.qs)
+			dispatch.Batch(&w, r.blocks, r.qs[0].Shape, r.qs)
 		} else {
 			dispatch.Walk(&w, r.blocks, &r.qs[0])
 		}

@@ -103,7 +103,7 @@ func checkBatch[T broadside.Float, V broadside.Vec[T]](qs []broadside.Query[T, V
 	}
 	members := unwrap.Queries(qs)
 	for i := range members {
-		if !members[i].Kind.Settled() && !members[i].Valid() {
+		if !members[i].Shape.Settled() && !members[i].Valid() {
 			return nil, fmt.Errorf("query %d: %w", i, qs[i].Err())
 		}
 	}

@@ -16,7 +16,7 @@ func CheckBatch[T broadside.Float, V broadside.Vec[T]](results int, qs []broadsi
 		return fmt.Errorf("%w: %d results for %d queries", broadside.ErrInvalid, results, len(qs))
 	}
 	for i := range qs {
-		if q := unwrap.Query(&qs[i]); !q.Kind.Settled() && !q.Valid() { // Valid is too long to inline
+		if q := unwrap.Query(&qs[i]); !q.Shape.Settled() && !q.Valid() { // Valid is too long to inline
 			return fmt.Errorf("query %d: %w", i, qs[i].Err())
 		}
 	}
@@ -83,7 +83,7 @@ func runBatch[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V], found []b
 func (c *crew[T, V]) run(ms []*Mesh[T, V], qs []query.Params[T, V], first bool) {
 	for i := range qs {
 		m, w := meshOf(ms, i), &c.walkers[i]
-		if qs[i].Kind == query.Planes {
+		if qs[i].Shape == query.Planes {
 			continue
 		}
 		search := m.start(w, &qs[i], first)
@@ -105,7 +105,7 @@ func (c *crew[T, V]) finishFirst(hits []Hit[T, V], ms []*Mesh[T, V], qs []query.
 		m, w, q, hit := meshOf(ms, i), &c.walkers[i], &qs[i], &hits[i]
 		*hit = Hit[T, V]{Face: -1}
 		switch {
-		case q.Kind == query.Planes:
+		case q.Shape == query.Planes:
 			m.First(q, hit)
 		case c.searches[i] != abi.FirstRay || !w.Ended():
 			m.finishFirst(c.searches[i], w, q, hit)
@@ -118,7 +118,7 @@ func (c *crew[T, V]) finishFirst(hits []Hit[T, V], ms []*Mesh[T, V], qs []query.
 func (c *crew[T, V]) finishAny(found []bool, ms []*Mesh[T, V], qs []query.Params[T, V]) {
 	for i := range qs {
 		switch w, q := &c.walkers[i], &qs[i]; {
-		case q.Kind == query.Planes:
+		case q.Shape == query.Planes:
 			found[i] = meshOf(ms, i).Any(q)
 		case w.Settled():
 			found[i] = w.Lanes != 0

@@ -177,7 +177,7 @@ func (p *placement[T, V]) localRay(to, q *query.Params[T, V], reach T) bool {
 		to.Aim(k, dir)
 		zero += T(origin*0) + T(dir*0)
 	}
-	to.Kind, to.Fault, to.Mask, to.Skip, to.Range[0], to.Range[1] = query.Slab, query.Unset, q.Mask, -1, q.Start(), reach
+	to.Shape, to.Fault, to.Mask, to.Skip, to.Range[0], to.Range[1] = query.Slab, query.Unset, q.Mask, -1, q.Start(), reach
 	return zero == 0
 }
 
@@ -207,20 +207,20 @@ func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
 		if !p.localCapsule(c, &from.capsule) {
 			return false
 		}
-		if q.Kind == query.Slab { // a capsule that is thinner than its rounding could end beyond a face
+		if q.Shape == query.Slab { // a capsule that is thinner than its rounding could end beyond a face
 			c.Radius = max(c.Radius, 2*abi.Epsilon[T]()*max(geom.Of[T](&c.A).Reach(), geom.Of[T](&c.B).Reach()))
 		}
 		return query.FiniteVec[T](&to.Dir)
-	case q.Kind == query.Sphere:
+	case q.Shape == query.Sphere:
 		var ball query.Ball[T, V]
-		to.Kind = query.Invalid
+		to.Shape = query.Invalid
 		p.localPoint(&ball.Center, &q.A)
 		to.SetSphere(&ball)
 		to.Mask, to.Range[1] = q.Mask, T(float64(q.Reach())/p.square)
 		if p.worldDistSq(to.Reach()) > q.Reach() {
 			to.Range[1] = -query.Next(-to.Reach())
 		}
-		return to.Kind == query.Sphere
+		return to.Shape == query.Sphere
 	}
 	return false
 }

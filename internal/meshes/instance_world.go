@@ -101,7 +101,7 @@ func (p *placement[T, V]) worldBox(to, b *broadside.Box[T, V]) {
 
 // reaches returns the Entry or DistSq of a box, and whether q matches it.
 func reaches[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *broadside.Box[T, V]) (dist T, ok bool) {
-	switch q.Kind {
+	switch q.Shape {
 	case query.Box:
 		return 0, b.Overlaps(broadside.Box[T, V]{Min: q.A, Max: q.B})
 	case query.Sphere:

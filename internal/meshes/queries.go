@@ -16,7 +16,7 @@ import (
 
 // First finds the nearest face that matches, and of those the lowest. On a miss it leaves hit alone.
 func (m *Mesh[T, V]) First(q *query.Params[T, V], hit *Hit[T, V]) bool {
-	if q.Kind == query.Planes {
+	if q.Shape == query.Planes {
 		lowest := abi.NoFace
 		for face := range m.inFrustum(q) {
 			lowest = min(lowest, face)
@@ -63,7 +63,7 @@ func takeLane[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) int {
 
 // Any reports whether a face matches.
 func (m *Mesh[T, V]) Any(q *query.Params[T, V]) bool {
-	if q.Kind == query.Planes {
+	if q.Shape == query.Planes {
 		for range m.inFrustum(q) {
 			return true
 		}
@@ -95,7 +95,7 @@ func (m *Mesh[T, V]) finishAny(search abi.Search, w *abi.Walker[T, V], q *query.
 // AppendHits appends every face that matches, in the order of First.
 func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T, V] {
 	before := len(dst)
-	if q.Kind == query.Planes {
+	if q.Shape == query.Planes {
 		for face := range m.inFrustum(q) {
 			dst = append(dst, Hit[T, V]{Face: int32(face)})
 		}
@@ -128,7 +128,7 @@ func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query
 	var f facet
 	load(&f, leaf, lane)
 	a, b, dir := geom.Of[T](&q.A).Wide(), geom.Of[T](&q.B).Wide(), geom.Of[T](&q.Dir).Wide()
-	if q.Kind == query.Box {
+	if q.Shape == query.Box {
 		return 0, f.touchesBox(a, b)
 	}
 	entry, exit := fallback.Span(w, leaf, lane)
@@ -150,7 +150,7 @@ func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query
 func describe[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int, dist T) {
 	*hit = Hit[T, V]{Face: int32(leaf.Faces[lane])}
 	switch {
-	case q.Kind == query.Sphere:
+	case q.Shape == query.Sphere:
 		var f facet
 		load(&f, leaf, lane)
 		hit.DistSq = dist

@@ -84,7 +84,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 	for i := 0; i < len(qs); {
 		n := 0
 		for ; i < len(qs) && n < windowSize; i++ {
-			if q := &qs[i]; q.Kind != query.Slab || q.IsSweep() {
+			if q := &qs[i]; q.Shape != query.Slab || q.IsSweep() {
 				alone(i)
 				continue
 			}

@@ -40,7 +40,7 @@ func (p *probe[T, V]) setCapsule(c *broadside.Capsule[T, V], delta *V, mask uint
 	return validCapsule(c) && p.Valid()
 }
 
-func (p *probe[T, V]) isRay() bool { return p.Kind == query.Slab && !p.IsSweep() }
+func (p *probe[T, V]) isRay() bool { return p.Shape == query.Slab && !p.IsSweep() }
 
 func (p *probe[T, V]) query() *broadside.Query[T, V] { return unwrap.Public(&p.Params) }
 
@@ -142,7 +142,7 @@ func (s *Scene[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, hi
 
 func (s *Scene[T, V]) first(p *probe[T, V], hit *Hit[T, V]) bool {
 	var l leader[T, V]
-	if p.Kind == query.Box || p.Kind == query.Planes {
+	if p.Shape == query.Box || p.Shape == query.Planes {
 		s.each(p, func(in *instance[T, V]) bool {
 			if !l.found || in.id < l.hit.ID {
 				l.searchWorld(in, p)
@@ -161,7 +161,7 @@ func (s *Scene[T, V]) first(p *probe[T, V], hit *Hit[T, V]) bool {
 	if !l.finish(hit) {
 		return false
 	}
-	if in := l.local; in != nil && p.Kind == query.Sphere && in.worldDistSq(query.Next(l.localSq)) == hit.DistSq {
+	if in := l.local; in != nil && p.Shape == query.Sphere && in.worldDistSq(query.Next(l.localSq)) == hit.DistSq {
 		// The scale rounds two distances to one, and the farther face may be the lower.
 		loan := borrow[T, V]()
 		loan.hits = in.appendHits(loan.hits[:0], p)

@@ -51,7 +51,7 @@ func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first boo
 	floor, reach := q.Range[0], min(q.Range[1], query.Largest[T]())
 	w.Start, w.Best = floor, reach
 	w.From = q.A
-	switch q.Kind {
+	switch q.Shape {
 	case query.Box:
 		w.To = q.B
 		return abi.EachBox

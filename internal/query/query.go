@@ -3,21 +3,21 @@ package query
 
 import "unsafe"
 
-// Kind names the predicate that a query asks.
-type Kind uint8
+// Shape says what a query looks with, and so which predicate it asks.
+type Shape uint8
 
-// The kinds. Rays and sweeps are both slabs.
+// The shapes. Rays and sweeps are both slabs.
 const (
-	Invalid Kind = iota
+	Invalid Shape = iota
 	Box
 	Sphere
 	Slab
 	Planes
 )
 
-// Settled reports whether a query of this kind is valid and stays so: a box, a sphere or a slab.
+// Settled reports whether a query of this shape is valid and stays so: a box, a sphere or a slab.
 // A frustum's planes are the caller's, and can change.
-func (k Kind) Settled() bool { return k-Box < Planes-Box }
+func (s Shape) Settled() bool { return s-Box < Planes-Box }
 
 // Fault says why a query is invalid.
 type Fault uint8
@@ -52,7 +52,7 @@ type Plane[T Float, V Vec[T]] struct {
 type Header struct {
 	Mask      uint32
 	Skip      int32 // an id to leave out, or a negative number
-	Kind      Kind
+	Shape     Shape
 	Fault     Fault
 	Near, Far [3]uint8 // slab: per axis, the row of the face met first and last
 }
@@ -87,7 +87,7 @@ func (p *Params[T, V]) IsSweep() bool { return p.Fault == BadSweep }
 func (p *Params[T, V]) PlaneSlice() []Plane[T, V] { return unsafe.Slice(p.Planes, p.PlaneCount) }
 
 // Valid reports whether p may reach a kernel.
-func (p *Params[T, V]) Valid() bool { return p.Kind.Settled() || p.validFrustum() }
+func (p *Params[T, V]) Valid() bool { return p.Shape.Settled() || p.validFrustum() }
 
 func (p *Params[T, V]) validFrustum() bool {
 	for _, plane := range p.PlaneSlice() {
@@ -95,5 +95,5 @@ func (p *Params[T, V]) validFrustum() bool {
 			return false
 		}
 	}
-	return p.Kind == Planes
+	return p.Shape == Planes
 }

@@ -13,7 +13,7 @@ const all = ^uint32(0)
 // Corners has the layout of the root package's Box.
 type Corners[T Float, V Vec[T]] struct{ Min, Max V }
 
-var boxHeader = Header{Mask: all, Skip: -1, Kind: Box}
+var boxHeader = Header{Mask: all, Skip: -1, Shape: Box}
 
 // SetBox makes p a box query. Callers copy a query sixteen bytes at a time, and store forwarding
 // fails if those were just stored in smaller pieces. So this stores whole structs.
@@ -22,7 +22,7 @@ func (p *Params[T, V]) SetBox(b *Corners[T, V]) {
 	*(*Corners[T, V])(unsafe.Pointer(&p.A)) = *b
 	z := len(b.Min) - 1
 	if !(b.Min[0] <= b.Max[0] && b.Min[1] <= b.Max[1] && b.Min[z] <= b.Max[z]) { //nolint:staticcheck // NaN must fail
-		p.Kind = Invalid
+		p.Shape = Invalid
 		p.Fault = BadBox
 	}
 }
@@ -43,7 +43,7 @@ func (p *Params[T, V]) SetSphere(s *Ball[T, V]) {
 	case !FiniteVec[T](&s.Center):
 		p.Fault = BadCenter
 	case s.Radius >= 0:
-		p.Kind = Sphere
+		p.Shape = Sphere
 	default:
 		p.Fault = BadRadius
 	}
@@ -69,7 +69,7 @@ func (p *Params[T, V]) SetRay(r *Ray[T, V]) {
 	case !FiniteVec[T](&r.Origin) || !FiniteVec[T](&r.Dir):
 		p.Fault = BadRay
 	case r.TMin >= 0 && r.TMin <= r.TMax:
-		p.Kind = Slab
+		p.Shape = Slab
 		p.Mask = all
 		p.Skip = -1
 	default:
@@ -88,7 +88,7 @@ func (p *Params[T, V]) SetSweep(lo, hi, delta *V) {
 	if !FiniteVec[T](lo) || !FiniteVec[T](hi) || !FiniteVec[T](delta) {
 		return
 	}
-	p.Kind = Slab
+	p.Shape = Slab
 	p.Mask = all
 	p.Skip = -1
 	p.Range[1] = 1
@@ -118,7 +118,7 @@ func Frustum[T Float, V Vec[T]](first *Plane[T, V], n int) Params[T, V] {
 		return Params[T, V]{Header: Header{Fault: TooManyPlanes}}
 	}
 	return Params[T, V]{
-		Header: Header{Kind: Planes, Fault: BadPlane, Mask: all, Skip: -1}, Planes: first, PlaneCount: uint8(n),
+		Header: Header{Shape: Planes, Fault: BadPlane, Mask: all, Skip: -1}, Planes: first, PlaneCount: uint8(n),
 	}
 }
 
@@ -149,7 +149,7 @@ func Gap[T Float](lo, hi, c T) T { return Max(Max(lo-c, c-hi), 0) }
 
 // Distance returns the Entry or DistSq of a box that matches p.
 func (p *Params[T, V]) Distance(lo, hi *V) (dist T) {
-	switch p.Kind {
+	switch p.Shape {
 	case Sphere:
 		for k := range len(*lo) {
 			d := Gap((*lo)[k], (*hi)[k], p.A[k])

@@ -35,22 +35,22 @@ func (b *batch[T, V]) runWindow(s *scratch, from int, sink func(n int)) {
 	members := b.qs[from:min(from+window, len(b.qs))]
 	b.retired = 0
 	// Most windows have only one shape. So seed notes any other shapes as it goes, in place of a pass before it.
-	kinds := uint(1) << members[0].Kind
-	for done := uint(0); done != kinds; {
-		kind := query.Kind(bits.TrailingZeros(kinds &^ done))
+	shapes := uint(1) << members[0].Shape
+	for done := uint(0); done != shapes; {
+		shape := query.Shape(bits.TrailingZeros(shapes &^ done))
 		w := abi.Walk{Mode: b.mode, Out: s.out[:], Want: sizes.want, Counts: b.counts}
 		w.Entries = s.entries[:]
-		done |= 1 << kind
-		kinds |= b.seed(&w.Queue, members, from, kind)
-		b.drain(&w, s, kind, sink)
+		done |= 1 << shape
+		shapes |= b.seed(&w.Queue, members, from, shape)
+		b.drain(&w, s, shape, sink)
 	}
 }
 
-// seed queues the members of one kind, and returns a bit for each other kind.
-func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int, kind query.Kind) (others uint) {
+// seed queues the members of one shape, and returns a bit for each other shape.
+func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int, shape query.Shape) (others uint) {
 	starts := [maxShared]uint32{uint32(b.tree.Root)}
 	n := 1
-	if kind == query.Sphere && len(members) >= minTogether {
+	if shape == query.Sphere && len(members) >= minTogether {
 		n = descendTogether(&starts, b.tree, members)
 	}
 	entries := (*[2 * abi.Partner]uint32)(q.Entries)
@@ -58,8 +58,8 @@ func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int,
 	planes := uint8(0)
 	for i := range members {
 		m := &members[i]
-		if m.Kind != kind {
-			others |= 1 << m.Kind
+		if m.Shape != shape {
+			others |= 1 << m.Shape
 			continue
 		}
 		planes = max(planes, m.PlaneCount)
@@ -75,12 +75,12 @@ func (b *batch[T, V]) seed(q *abi.Queue, members []query.Params[T, V], from int,
 }
 
 // drain calls the kernel until the walk is done.
-func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, kind query.Kind, sink func(n int)) {
+func (b *batch[T, V]) drain(w *abi.Walk, s *scratch, shape query.Shape, sink func(n int)) {
 	for more := true; more; {
 		if b.out != nil {
 			w.Out = b.out
 		}
-		dispatch.Batch(w, b.tree.Blocks, kind, b.qs)
+		dispatch.Batch(w, b.tree.Blocks, shape, b.qs)
 		sink(w.N)
 		w.N = 0
 		if w.Tail >= w.Limit {

@@ -8,8 +8,8 @@ import (
 	"github.com/broadside/broadside/internal/query"
 )
 
-// readHit fills h from an output in mode Addrs and Distances. It sets only the distance that the kind has.
-func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, found abi.Neighbor[T]) {
+// readHit fills h from an output in mode Addrs and Distances. It sets only the distance that the shape has.
+func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], shape query.Shape, found abi.Neighbor[T]) {
 	addr := block.Addr(found.ID)
 	lane := t.Blocks[addr.Index()].Lane(addr.Lane())
 	dims := len(h.Box.Min)
@@ -23,7 +23,7 @@ func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *b
 		h.Box.Max[dims-1] = lane.Row(5)
 	}
 	h.Category = lane.Category()
-	if kind == query.Slab {
+	if shape == query.Slab {
 		h.Entry = found.Dist
 	} else {
 		h.DistSq = found.Dist
@@ -35,15 +35,15 @@ func readHit[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *b
 // Go passes a hit by copying it sixteen bytes at a time, which stalls the CPU if the fields were only just
 // written. So two variables take turns, and each hit is filled in one call before it is passed. An array
 // of two hits would stall too, since Go copies an element twice to pass it.
-func visitHits[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], kind query.Kind, found []abi.Neighbor[T], f func(broadside.Hit[T, V]) bool) bool {
+func visitHits[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], shape query.Shape, found []abi.Neighbor[T], f func(broadside.Hit[T, V]) bool) bool {
 	var even, odd broadside.Hit[T, V]
-	readHit(&even, t, kind, found[0])
+	readHit(&even, t, shape, found[0])
 	for i := 1; i < len(found); i += 2 {
-		readHit(&odd, t, kind, found[i])
+		readHit(&odd, t, shape, found[i])
 		if !f(even) {
 			return false
 		}
-		readHit(&even, t, kind, found[min(i+1, len(found)-1)])
+		readHit(&even, t, shape, found[min(i+1, len(found)-1)])
 		if !f(odd) {
 			return false
 		}
@@ -53,16 +53,16 @@ func visitHits[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], kind 
 
 // visitMember is visitHits for a member of a batch. Wrapping f in a closure would copy each hit once more.
 func visitMember[T broadside.Float, V broadside.Vec[T]](
-	t *block.Tree[T, V], kind query.Kind, found []abi.Neighbor[T], member int, f func(int, broadside.Hit[T, V]) bool,
+	t *block.Tree[T, V], shape query.Shape, found []abi.Neighbor[T], member int, f func(int, broadside.Hit[T, V]) bool,
 ) bool {
 	var even, odd broadside.Hit[T, V]
-	readHit(&even, t, kind, found[0])
+	readHit(&even, t, shape, found[0])
 	for i := 1; i < len(found); i += 2 {
-		readHit(&odd, t, kind, found[i])
+		readHit(&odd, t, shape, found[i])
 		if !f(member, even) {
 			return false
 		}
-		readHit(&even, t, kind, found[min(i+1, len(found)-1)])
+		readHit(&even, t, shape, found[min(i+1, len(found)-1)])
 		if !f(member, odd) {
 			return false
 		}
@@ -84,7 +84,7 @@ func Each[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.P
 	for more := true; more; more = c.more(&w, q.PlaneCount) {
 		dispatch.Walk(&w, t.Blocks, q)
 		found := abi.Outputs[abi.Neighbor[T]](w.Out)[:w.N]
-		if len(found) > 0 && !visitHits(t, q.Kind, found, f) {
+		if len(found) > 0 && !visitHits(t, q.Shape, found, f) {
 			break
 		}
 	}
@@ -96,7 +96,7 @@ func EachBatch[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], qs []
 	runGrouped(t, qs, abi.Addrs|abi.Distances, nil, func(out []abi.Neighbor[T], first int, counts []int) (retired uint64) {
 		for i, count := range counts {
 			member := first + i
-			if count > 0 && !visitMember(t, qs[member].Kind, out[:count], member, f) {
+			if count > 0 && !visitMember(t, qs[member].Shape, out[:count], member, f) {
 				retired |= 1 << i
 			}
 			out = out[count:]

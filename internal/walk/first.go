@@ -38,7 +38,7 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 		return false
 	}
 	var best abi.Candidate
-	if q.Kind == query.Slab {
+	if q.Shape == query.Slab {
 		best = firstOnPath(t, q, exact)
 	} else {
 		best = firstBeyond(t, q, 0, unbeaten(q), exact)
@@ -46,7 +46,7 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 	if best.Tag == noItem {
 		return false
 	}
-	hitOf(first, t, q.Kind, best)
+	hitOf(first, t, q.Shape, best)
 	return true
 }
 
@@ -54,11 +54,11 @@ func FirstExact[T broadside.Float, V broadside.Vec[T]](
 func firstBeyond[T broadside.Float, V broadside.Vec[T]](
 	t *block.Tree[T, V], q *query.Params[T, V], floor uint64, best abi.Candidate, exact func(broadside.Hit[T, V], T) (T, bool),
 ) abi.Candidate {
-	if q.Kind == query.Box || q.Kind == query.Planes {
+	if q.Shape == query.Box || q.Shape == query.Planes {
 		return leastValued(t, q, exact)
 	}
 	start := q.Start()
-	if q.Kind == query.Sphere {
+	if q.Shape == query.Sphere {
 		start = -query.Inf[T]() // nothing lies behind a sphere's centre, so any value is raised
 	}
 	var h broadside.Hit[T, V]
@@ -67,7 +67,7 @@ func firstBeyond[T broadside.Float, V broadside.Vec[T]](
 			return best.Dist, false
 		}
 		if c.Dist >= floor {
-			hitOf(&h, t, q.Kind, c)
+			hitOf(&h, t, q.Shape, c)
 			dist, ok := exact(h, query.FromBits[T](best.Dist))
 			best = better(best, c, dist, start, ok)
 		}
@@ -85,7 +85,7 @@ func leastValued[T broadside.Float, V broadside.Vec[T]](
 	best, least := abi.Candidate{Tag: noItem}, query.Inf[T]()
 	endless := query.Bits(least)
 	bestFirst(t, q, endless, func(c abi.Candidate) (uint64, bool) {
-		hitOf(&h, t, q.Kind, c)
+		hitOf(&h, t, q.Shape, c)
 		value, ok := exact(h, least)
 		if ok && (value < least || value == least && best.Tag == noItem) {
 			best, least = c, value

@@ -52,7 +52,7 @@ func firstOfEach[T broadside.Float, V broadside.Vec[T]](hits []broadside.Hit[T, 
 			if h := &hits[w.first+i]; best.Tag == noItem {
 				setMiss(h)
 			} else {
-				hitOf(h, t, w.qs[i].Kind, best)
+				hitOf(h, t, w.qs[i].Shape, best)
 			}
 		}
 	}
@@ -87,7 +87,7 @@ func (w *castWindow[T, V]) run(s *abi.CastBatch, exact memberTest[T, V]) {
 	clear(s.Casts[:len(w.qs)])
 	for i := range w.qs {
 		w.best[i] = unbeaten(&w.qs[i])
-		if w.qs[i].Kind != query.Slab {
+		if w.qs[i].Shape != query.Slab {
 			w.finish(i, 0, exact)
 			continue
 		}

@@ -112,10 +112,10 @@ func neighborOf[T broadside.Float](c abi.Candidate) abi.Neighbor[T] {
 	return abi.Neighbor[T]{ID: int32(c.Tag), Dist: query.FromBits[T](c.Dist)}
 }
 
-func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], kind query.Kind, c abi.Candidate) {
+func hitOf[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *block.Tree[T, V], shape query.Shape, c abi.Candidate) {
 	t.Item(block.Addr(c.Tag), &h.Item)
 	h.Entry, h.DistSq = 0, 0
-	setDistance(h, kind, query.FromBits[T](c.Dist))
+	setDistance(h, shape, query.FromBits[T](c.Dist))
 }
 
 // AppendNearest appends the first k hits of Ordered.
@@ -138,7 +138,7 @@ func AppendNearest[T broadside.Float, V broadside.Vec[T]](dst []broadside.Hit[T,
 	hits := dst[len(dst)-len(best):]
 	clear(hits)
 	for i, c := range best {
-		readHit(&hits[i], t, q.Kind, neighborOf[T](c))
+		readHit(&hits[i], t, q.Shape, neighborOf[T](c))
 	}
 	large.release()
 	return dst
@@ -150,6 +150,6 @@ func First[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], t *blo
 	if !plainlyReady(t, q) && !ready(t, q) || len(nearest(best[:], t, q)) == 0 {
 		return false
 	}
-	hitOf(h, t, q.Kind, best[1])
+	hitOf(h, t, q.Shape, best[1])
 	return true
 }

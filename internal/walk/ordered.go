@@ -42,7 +42,7 @@ func Ordered[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *quer
 	var h broadside.Hit[T, V]
 	endless := query.Bits(query.Inf[T]())
 	bestFirst(t, q, endless, func(c abi.Candidate) (uint64, bool) {
-		hitOf(&h, t, q.Kind, c)
+		hitOf(&h, t, q.Shape, c)
 		return endless, f(h)
 	})
 }

@@ -30,7 +30,7 @@ func TestManyNearestAtUnevenDistances(t *testing.T) {
 		items := scene.Items(boxes)
 		f := loaded(items)
 		for _, center := range []vec{{}, boxes[0].Min, boxes[1].Min, {-1000, 0, 0}} {
-			s := &oracle.Shape[float32, vec]{Kind: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: center, Radius: float32(math.Inf(1))}}
+			s := &oracle.Shape[float32, vec]{Type: oracle.Sphere, Sphere: broadside.Sphere3[float32]{Center: center, Radius: float32(math.Inf(1))}}
 			q, want := kit.Query(s), oracle.Ordered(s.Hits(items))
 			for _, k := range []int{33, 64, 150, 1100} {
 				got := walk.AppendNearest(nil, &f.Tree, unwrap.Query(&q), k)

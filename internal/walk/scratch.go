@@ -125,7 +125,7 @@ func ready[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.
 
 // plainlyReady is the usual case of ready, and short enough to inline.
 func plainlyReady[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Params[T, V]) bool {
-	return t != nil && t.Len > 0 && q.Kind.Settled()
+	return t != nil && t.Len > 0 && q.Shape.Settled()
 }
 
 // as views the words that a kernel wrote as a slice of results.

@@ -125,8 +125,8 @@ func Any[T broadside.Float, V broadside.Vec[T]](t *block.Tree[T, V], q *query.Pa
 	return found
 }
 
-func setDistance[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], kind query.Kind, dist T) {
-	switch kind {
+func setDistance[T broadside.Float, V broadside.Vec[T]](h *broadside.Hit[T, V], shape query.Shape, dist T) {
+	switch shape {
 	case query.Sphere:
 		h.DistSq = dist
 	case query.Slab:

@@ -44,7 +44,7 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 		all.A[k], all.B[k] = query.Inf[T](), -query.Inf[T]()
 	}
 	for i := range members {
-		if m := &members[i]; m.Kind == query.Sphere {
+		if m := &members[i]; m.Shape == query.Sphere {
 			all.Mask |= m.Mask
 			// After a few members these branches are predictable, and quicker than min and max.
 			reach = query.Max(m.Reach(), reach)
@@ -65,6 +65,6 @@ func enclose[T broadside.Float, V broadside.Vec[T]](all *query.Params[T, V], mem
 	for k := range len(all.A) {
 		all.A[k], all.B[k] = all.A[k]-radius, all.B[k]+radius
 	}
-	all.Kind = query.Box
+	all.Shape = query.Box
 	all.Skip = -1
 }

@@ -18,27 +18,27 @@ import (
 	"github.com/broadside/broadside/internal/scene"
 )
 
-// Kind is a distribution of generated boxes.
-type Kind string
+// Distribution is a way to generate boxes.
+type Distribution string
 
-// The kinds are those of package scene.
+// The distributions are those of package scene.
 const (
-	Uniform   Kind = "uniform"
-	Clustered Kind = "clustered"
-	Mixed     Kind = "mixed"
+	Uniform   Distribution = "uniform"
+	Clustered Distribution = "clustered"
+	Mixed     Distribution = "mixed"
 )
 
 // Source names a scene, which is made only when it is needed.
 type Source struct {
-	Name string
-	Kind Kind // empty for a file
-	Size int
-	file *scene.Scene
+	Name         string
+	Distribution Distribution // empty for a file
+	Size         int
+	file         *scene.Scene
 }
 
-// Sized returns the source of n boxes of this kind.
-func (k Kind) Sized(n int) Source {
-	return Source{Name: string(k) + "-" + Count(n), Kind: k, Size: n}
+// Sized returns the source of n boxes of this distribution.
+func (d Distribution) Sized(n int) Source {
+	return Source{Name: string(d) + "-" + Count(n), Distribution: d, Size: n}
 }
 
 // Count writes a round number briefly, as in 100k.
@@ -60,7 +60,7 @@ func Has[T broadside.Float, V broadside.Vec[T]](s Source) bool {
 
 // Make returns the scene, with the given number of queries of each shape.
 func Make[T broadside.Float, V broadside.Vec[T]](s Source, queries int) *scene.Workload[T, V] {
-	switch s.Kind {
+	switch s.Distribution {
 	case Uniform:
 		return scene.Uniform[T, V](s.Size, queries)
 	case Clustered:

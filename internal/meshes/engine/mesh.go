@@ -40,13 +40,13 @@ func (m *Mesh[T, V]) Weights(face int32, p *V) V { return m.core.Weights(face, p
 func (m *Mesh[T, V]) First(q *broadside.Query[T, V], hitOut *Hit[T, V]) (ok bool) {
 	hitOut.Face = -1
 	p := unwrap.Query(q)
-	return (p.Kind.Settled() || p.Valid()) && m.core.First(p, hitOut) // Valid is too long to inline
+	return (p.Shape.Settled() || p.Valid()) && m.core.First(p, hitOut) // Valid is too long to inline
 }
 
 // Any reports whether a face matches.
 func (m *Mesh[T, V]) Any(q *broadside.Query[T, V]) bool {
 	p := unwrap.Query(q)
-	return (p.Kind.Settled() || p.Valid()) && m.core.Any(p)
+	return (p.Shape.Settled() || p.Valid()) && m.core.Any(p)
 }
 
 // AppendHits appends each face that matches, once, in the order of First.

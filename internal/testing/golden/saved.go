@@ -76,9 +76,9 @@ func specimens[T broadside.Float, V broadside.Vec[T]]() []specimen {
 	check(grid.InsertStatic(broadside.Item[T, V]{ID: 50, Box: w.box(9), Category: 1}))
 	rtree.Optimize()
 
-	path := func(kind string) string {
+	path := func(typ string) string {
 		s := saved.SpaceOf[T, V]()
-		return fmt.Sprintf("testdata/format1/%s-%dd-float%d.bin", kind, s.Dims, 8*s.Width)
+		return fmt.Sprintf("testdata/format1/%s-%dd-float%d.bin", typ, s.Dims, 8*s.Width)
 	}
 	return []specimen{
 		{path("bvh"), bvh, func() savable { return new(trees.BVH[T, V]) }, describeIndex[T, V]},

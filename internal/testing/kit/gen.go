@@ -164,8 +164,8 @@ func (g *Gen[T, V]) Items(n int) []broadside.Item[T, V] {
 }
 
 // Shape returns a valid shape with no filter.
-func (g *Gen[T, V]) Shape(kind oracle.Kind) *oracle.Shape[T, V] {
-	s, style := &oracle.Shape[T, V]{Kind: kind}, g.pickStyle()
+func (g *Gen[T, V]) Shape(typ oracle.Type) *oracle.Shape[T, V] {
+	s, style := &oracle.Shape[T, V]{Type: typ}, g.pickStyle()
 	length := func(limit int) T {
 		if g.OneIn(8) {
 			return Inf[T]()
@@ -176,7 +176,7 @@ func (g *Gen[T, V]) Shape(kind oracle.Kind) *oracle.Shape[T, V] {
 		}
 		return x
 	}
-	switch kind {
+	switch typ {
 	case oracle.Box:
 		s.Box = g.box(style, g.Span, true)
 	case oracle.Sphere:
@@ -228,5 +228,5 @@ func (g *Gen[T, V]) Filter(s *oracle.Shape[T, V], items []broadside.Item[T, V]) 
 
 // AnyShape returns a filtered shape of any kind.
 func (g *Gen[T, V]) AnyShape(items []broadside.Item[T, V]) *oracle.Shape[T, V] {
-	return g.Filter(g.Shape(oracle.Kind(g.Intn(int(oracle.Kinds)))), items)
+	return g.Filter(g.Shape(oracle.Type(g.Intn(int(oracle.Types)))), items)
 }

@@ -25,10 +25,10 @@ func (g *Gen[T, V]) Graze(b broadside.Box[T, V], scale T) *oracle.Shape[T, V] {
 		}
 	}
 	if sweep {
-		return &oracle.Shape[T, V]{Kind: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: from, Delta: dir}}
+		return &oracle.Shape[T, V]{Type: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: from, Delta: dir}}
 	}
 	tMax := [...]T{1, Inf[T]()}[g.Intn(2)]
-	return &oracle.Shape[T, V]{Kind: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: from.Min, Dir: dir, TMax: tMax}}
+	return &oracle.Shape[T, V]{Type: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: from.Min, Dir: dir, TMax: tMax}}
 }
 
 // WatertightScales returns powers of two that keep Graze in the range where rays are watertight.

@@ -23,14 +23,14 @@ func shapesHitAndMiss[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *ki
 		for _, item := range items {
 			require.True(t, oracle.Storable(item.Box), "%v", item)
 		}
-		for kind := range oracle.Kinds {
+		for typ := range oracle.Types {
 			telling := 0
 			for range shapes {
-				if n := len(g.Shape(kind).Hits(items)); 0 < n && n < len(items) {
+				if n := len(g.Shape(typ).Hits(items)); 0 < n && n < len(items) {
 					telling++
 				}
 			}
-			assert.Greater(t, telling, shapes/3, "%v %v", g.Style, kind)
+			assert.Greater(t, telling, shapes/3, "%v %v", g.Style, typ)
 		}
 	}
 }

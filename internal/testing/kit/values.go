@@ -52,11 +52,11 @@ func (g *Gen[T, V]) Cube(lo, hi T) broadside.Box[T, V] {
 // A ray cannot do that, so the ray is the diagonal through the origin.
 func (g *Gen[T, V]) Everything() []*oracle.Shape[T, V] {
 	return []*oracle.Shape[T, V]{
-		{Kind: oracle.Box, Box: g.Cube(-Inf[T](), Inf[T]())},
-		{Kind: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: Inf[T]()}},
-		{Kind: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: g.At(-1000, -1000, -1000), Dir: g.At(1, 1, 1), TMax: Inf[T]()}},
-		{Kind: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: g.Cube(-3000, -1000), Delta: g.At(2048, 2048, 2048)}},
-		{Kind: oracle.Frustum},
+		{Type: oracle.Box, Box: g.Cube(-Inf[T](), Inf[T]())},
+		{Type: oracle.Sphere, Sphere: broadside.Sphere[T, V]{Radius: Inf[T]()}},
+		{Type: oracle.Ray, Ray: broadside.Ray[T, V]{Origin: g.At(-1000, -1000, -1000), Dir: g.At(1, 1, 1), TMax: Inf[T]()}},
+		{Type: oracle.Sweep, Sweep: broadside.Sweep[T, V]{Box: g.Cube(-3000, -1000), Delta: g.At(2048, 2048, 2048)}},
+		{Type: oracle.Frustum},
 	}
 }
 
@@ -71,7 +71,7 @@ func Shifted[T broadside.Float, V broadside.Vec[T]](b broadside.Box[T, V], delta
 
 // Query returns the library's query for s.
 func Query[T broadside.Float, V broadside.Vec[T]](s *oracle.Shape[T, V]) (q broadside.Query[T, V]) {
-	switch s.Kind {
+	switch s.Type {
 	case oracle.Box:
 		q = broadside.InBox(s.Box)
 	case oracle.Sphere:

@@ -20,16 +20,16 @@ type (
 
 func TestAnswersWorkedOutOnPaper(t *testing.T) {
 	ray := func(origin, dir vec, tMax float32) shape {
-		return shape{Kind: oracle.Ray, Ray: broadside.Ray2[float32]{Origin: origin, Dir: dir, TMax: tMax}}
+		return shape{Type: oracle.Ray, Ray: broadside.Ray2[float32]{Origin: origin, Dir: dir, TMax: tMax}}
 	}
 	sweep := func(delta vec) shape {
-		return shape{Kind: oracle.Sweep, Sweep: broadside.Sweep2[float32]{Box: box{Min: vec{4, 0}, Max: vec{5, 1}}, Delta: delta}}
+		return shape{Type: oracle.Sweep, Sweep: broadside.Sweep2[float32]{Box: box{Min: vec{4, 0}, Max: vec{5, 1}}, Delta: delta}}
 	}
 	disc := func(radius float32) shape {
-		return shape{Kind: oracle.Sphere, Sphere: broadside.Sphere2[float32]{Center: vec{5, -4}, Radius: radius}}
+		return shape{Type: oracle.Sphere, Sphere: broadside.Sphere2[float32]{Center: vec{5, -4}, Radius: radius}}
 	}
 	half := func(offset float32) shape {
-		return shape{Kind: oracle.Frustum, Planes: []broadside.Plane2[float32]{{Normal: vec{1, -1}, Offset: offset}}}
+		return shape{Type: oracle.Frustum, Planes: []broadside.Plane2[float32]{{Normal: vec{1, -1}, Offset: offset}}}
 	}
 	const miss = -1
 	target := box{Max: vec{2, 2}}
@@ -55,7 +55,7 @@ func TestAnswersWorkedOutOnPaper(t *testing.T) {
 			got = miss
 		}
 		assert.Equal(t, c.want, got, "%v", &c.shape)
-		if c.shape.Kind == oracle.Ray || c.shape.Kind == oracle.Sweep {
+		if c.shape.Type == oracle.Ray || c.shape.Type == oracle.Sweep {
 			assert.Equal(t, ok, c.shape.Touches(target, 0), "%v", &c.shape)
 		}
 	}

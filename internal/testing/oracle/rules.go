@@ -85,7 +85,7 @@ type path[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 func (s *Shape[T, V]) path() path[T, V] {
-	if s.Kind == Sweep {
+	if s.Type == Sweep {
 		return path[T, V]{s.Sweep.Box, s.Sweep.Delta, 0, 1}
 	}
 	r := s.Ray

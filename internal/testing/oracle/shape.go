@@ -9,24 +9,24 @@ import (
 	"github.com/broadside/broadside"
 )
 
-// Kind says which field of a Shape holds its geometry.
-type Kind uint8
+// Type says which field of a Shape holds its geometry.
+type Type uint8
 
-// The kinds of shape. Kinds is their number.
+// The types of shape. Types is their number.
 const (
-	Box Kind = iota
+	Box Type = iota
 	Sphere
 	Ray
 	Sweep
 	Frustum
-	Kinds
+	Types
 )
 
-func (k Kind) String() string { return [...]string{"box", "sphere", "ray", "sweep", "frustum"}[k] }
+func (k Type) String() string { return [...]string{"box", "sphere", "ray", "sweep", "frustum"}[k] }
 
 // Shape describes a valid query.
 type Shape[T broadside.Float, V broadside.Vec[T]] struct {
-	Kind   Kind
+	Type   Type
 	Box    broadside.Box[T, V]
 	Sphere broadside.Sphere[T, V]
 	Ray    broadside.Ray[T, V]
@@ -39,7 +39,7 @@ type Shape[T broadside.Float, V broadside.Vec[T]] struct {
 }
 
 func (s *Shape[T, V]) String() string {
-	text := fmt.Sprintf("%v %+v", s.Kind, [...]any{s.Box, s.Sphere, s.Ray, s.Sweep, s.Planes}[s.Kind])
+	text := fmt.Sprintf("%v %+v", s.Type, [...]any{s.Box, s.Sphere, s.Ray, s.Sweep, s.Planes}[s.Type])
 	if s.Hidden != 0 {
 		text += fmt.Sprintf(" only %#x", ^s.Hidden)
 	}
@@ -51,7 +51,7 @@ func (s *Shape[T, V]) String() string {
 
 // Reach is the greatest distance that a hit can have.
 func (s *Shape[T, V]) Reach() T {
-	switch s.Kind {
+	switch s.Type {
 	case Sphere:
 		return s.Sphere.Radius * s.Sphere.Radius
 	case Ray:
@@ -64,7 +64,7 @@ func (s *Shape[T, V]) Reach() T {
 
 // Test reports whether the geometry of s matches b, and at what Entry or DistSq.
 func (s *Shape[T, V]) Test(b broadside.Box[T, V]) (distance T, ok bool) {
-	switch s.Kind {
+	switch s.Type {
 	case Box:
 		return 0, Overlap(s.Box, b)
 	case Sphere:
@@ -78,7 +78,7 @@ func (s *Shape[T, V]) Test(b broadside.Box[T, V]) (distance T, ok bool) {
 
 // Hit returns the hit of an item at a distance.
 func (s *Shape[T, V]) Hit(item broadside.Item[T, V], distance T) broadside.Hit[T, V] {
-	if s.Kind == Sphere {
+	if s.Type == Sphere {
 		return broadside.Hit[T, V]{Item: item, DistSq: distance}
 	}
 	return broadside.Hit[T, V]{Item: item, Entry: distance}
@@ -101,11 +101,11 @@ func (s *Shape[T, V]) Hits(items []broadside.Item[T, V]) (hits []broadside.Hit[T
 func (s *Shape[T, V]) First(hits []broadside.Hit[T, V], exact func(broadside.Hit[T, V]) (T, bool)) (first []broadside.Hit[T, V], least T) {
 	for _, h := range hits {
 		value, ok := exact(h)
-		switch s.Kind {
+		switch s.Type {
 		case Box, Frustum:
 			ok = ok && !math.IsNaN(float64(value))
 		default:
-			behind := s.Kind == Ray && value < s.Ray.TMin || s.Kind == Sweep && value < 0
+			behind := s.Type == Ray && value < s.Ray.TMin || s.Type == Sweep && value < 0
 			ok = ok && !behind && value <= s.Reach()
 			value = max(value, Distance(h))
 			h = s.Hit(h.Item, value)
