@@ -106,6 +106,35 @@ func ties[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V])
 	}
 }
 
+// In a crowd, a batch goes along its rays a stretch at a time. No hit may fall between two stretches.
+func TestBatchesInACrowd(t *testing.T) { kit.Spaces(t, crowd, crowd, crowd, crowd) }
+
+func crowd[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.Gen[T, V]) {
+	w, part := newScene[T, V](t), meshOf[T, V](t, octahedron(g.Dim(), 1))
+	const length = 120
+	for id := range length {
+		// The bounds of neighbours touch, so stretches end on them. Only the last third stands in the way of most rays.
+		w.place(int32(id), part, shifted(g, g.At(T(2*id), T(id/(2*length/3)))), 1)
+	}
+	var qs []broadside.Query[T, V]
+	for i := range effort(300) {
+		ray := broadside.Ray[T, V]{Origin: g.At(T(g.Intn(2*length)), T(g.Intn(9))/8), Dir: g.At(T(int(1) << g.Intn(3))), TMin: T(g.Intn(3)), TMax: kit.Inf[T]()}
+		if i%2 == 0 { // it passes the bounds of the first instances, and misses their faces
+			ray.Origin = g.At(T(g.Intn(length)), 0.75, 0.75)
+		}
+		qs = append(qs, broadside.OnRay(ray).Except(int32(g.Intn(length))))
+	}
+	farthest := T(0)
+	for _, hits := range w.answers(qs) {
+		if len(hits) > 0 {
+			farthest = max(farthest, hits[0].Entry)
+		}
+	}
+	if g.Dim() == 3 {
+		require.Greater(t, farthest, T(100), "no ray needed a later stretch")
+	}
+}
+
 func TestAppendContaining(t *testing.T) {
 	kit.Spaces(t, containing, containing, containing, containing)
 }

@@ -31,9 +31,7 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 		return dst
 	}
 	var w abi.Walker[T, V]
-	if m.startOverlaps(&w, c, mask); !m.approach(abi.EachBox, &w) {
-		return dst
-	}
+	m.startOverlaps(&w, c, mask)
 	var shape abi.Capsule[T, V]
 	search := overlapShape(&shape, c)
 	before := len(dst)
@@ -94,9 +92,7 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 		return m.castFar(c, delta, mask, limit, hit)
 	}
 	var w abi.Walker[T, V]
-	if m.startCast(&w, c, delta, mask, limit); !m.approach(abi.FirstSweep, &w) {
-		return false
-	}
+	m.startCast(&w, c, delta, mask, limit)
 	var shape abi.Capsule[T, V]
 	search := castShape(&shape, c, delta)
 	a, b, move := geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide(), geom.Of[T](delta).Wide()

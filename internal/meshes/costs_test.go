@@ -169,3 +169,22 @@ func TestRaysFromASurfaceStayInTheKernel(t *testing.T) {
 	_, stops := costOfRays(meshOfTriangles(t, rock), rays)
 	require.Less(t, stops, 20)
 }
+
+func TestABatchListsOnlyTheInstancesNearItsHits(t *testing.T) {
+	rock := meshOfTriangles(t, scene.Rock(1))
+	var s Scene[float32, [3]float32]
+	for id := range int32(1000) {
+		at := broadside.Translation3([3]float32{3 * float32(id)})
+		require.NoError(t, s.Place(id, rock, &at, broadside.All))
+	}
+	w := new(window[float32, [3]float32])
+	qs := make([]broadside.Query3[float32], 100)
+	for i := range qs {
+		qs[i] = broadside.Toward3([3]float32{float32(i), 0.1, 0.1}, [3]float32{1, 0, 0})
+		w.admit(i, i, unwrap.Query(&qs[i]))
+	}
+	require.Less(t, w.tryRest(&s, len(qs), unwrap.Queries(qs), true), 20*len(qs))
+	for i := range qs {
+		require.True(t, w.members[i].found)
+	}
+}

@@ -2,6 +2,8 @@ package meshes
 
 import (
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
+	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
 	"github.com/broadside/broadside/trees"
@@ -18,7 +20,8 @@ const (
 // and all those tries are one batch of the kernels.
 type window[T broadside.Float, V broadside.Vec[T]] struct {
 	members [windowSize]member[T, V]
-	rays    [windowSize]broadside.Query[T, V] // for the scene's tree
+	rays    [windowSize]broadside.Query[T, V]     // for the scene's tree
+	met     [abi.StretchLeads]broadside.Hit[T, V] // by a ray of the sample
 	near    trees.Neighbors[T]
 
 	owners [windowSize]uint8 // the members that go on
@@ -39,10 +42,11 @@ type window[T broadside.Float, V broadside.Vec[T]] struct {
 // member is a ray of a window.
 type member[T broadside.Float, V broadside.Vec[T]] struct {
 	leader[T, V]
-	query int   // its position in the batch
-	reach T     // it falls with each hit
-	tried int32 // the position of the instance that it tried before the others, or -1
-	alone bool  // it must start again by itself
+	query  int   // its position in the batch
+	reach  T     // it falls with each hit
+	listed T     // the instances that it enters up to here have been listed; at first -1
+	tried  int32 // the position of the instance that it tried before the others, or -1
+	alone  bool  // it must start again by itself
 }
 
 // lead is an instance whose bounds a ray meets. From the top down, its bits are the distance to those bounds,
@@ -88,9 +92,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 				alone(i)
 				continue
 			}
-			m := &w.members[n]
-			m.query, m.reach, m.tried, m.found, m.alone = i, qs[i].Reach(), -1, false, false
-			w.floors[n], w.limits[n] = 0, noLead
+			w.admit(n, i, &qs[i])
 			n++
 		}
 		w.tryWidest(s, n, qs, hits != nil)
@@ -112,8 +114,18 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 	loan.giveBack()
 }
 
+// admit makes query i of the batch member j of the window.
+func (w *window[T, V]) admit(j, i int, q *query.Params[T, V]) {
+	m := &w.members[j]
+	m.query, m.reach = i, q.Reach()
+	m.listed, m.tried = -1, -1
+	m.found, m.alone = false, false
+	w.limits[j] = noLead
+}
+
 // tryWidest tries the widest instance for the rays that start in its bounds. It is mostly a level, whose
-// walls then leave little of each ray for the scene's tree.
+// walls then leave little of each ray for the scene's tree. Without that, a batch in a generated building with
+// 20,000 props takes twice as long for first hits, and ten times as long for any hit.
 func (w *window[T, V]) tryWidest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) {
 	if s.widest.span == 0 {
 		return
@@ -132,32 +144,84 @@ func (w *window[T, V]) tryWidest(s *Scene[T, V], n int, qs []query.Params[T, V],
 	w.run(first)
 }
 
-// tryRest finds the first hit of each of n rays, or else any hit. It returns how many leads they had.
-func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) (leads int) {
-	live := 0
+// tryRest finds the first hit of each of n rays, or else any hit. It returns the most leads that they had at once.
+//
+// It goes along the rays a stretch at a time. Otherwise a long ray that hits early would list many instances for nothing.
+func (w *window[T, V]) tryRest(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) (mostLeads int) {
+	for stretch := 1; ; stretch++ {
+		live := w.aim(n, qs)
+		if live == 0 {
+			return mostLeads
+		}
+		if stretch < abi.MostStretches {
+			w.shorten(s, live)
+		}
+		w.listLeads(s, live)
+		mostLeads = max(mostLeads, len(w.leads))
+		w.tryLeads(s, live, qs, first)
+	}
+}
+
+// aim puts in owners those of n members that go on, and in rays the part of each that is not listed yet.
+// It returns their number.
+func (w *window[T, V]) aim(n int, qs []query.Params[T, V]) (live int) {
 	for j := range w.members[:n] {
+		m := &w.members[j]
 		w.owners[live] = uint8(j)
-		live += query.Bit(w.limits[j] != 0)
+		live += query.Bit(w.limits[j] != 0) & query.Bit(m.listed < m.reach)
 	}
 	for i, j := range w.owners[:live] {
 		m, ray := &w.members[j], unwrap.Query(&w.rays[i])
 		*ray = qs[m.query]
-		ray.Skip, ray.Range[1] = m.tried, m.reach
+		ray.Skip = m.tried
+		ray.Range[0] = query.Max(m.listed, qs[m.query].Start())
+		ray.Range[1] = m.reach
 	}
-	_ = s.tree.FindNeighbors(&w.near, w.rays[:live], 0) // the rays are valid
+	return live
+}
+
+// shorten cuts n rays to the least length within which one of a sample meets abi.StretchLeads instances.
+func (w *window[T, V]) shorten(s *Scene[T, V], n int) {
+	length := query.Inf[T]()
+	for i := 0; i < n; i += abi.SampleShare {
+		if met := s.tree.AppendNearest(w.met[:0], w.rays[i], abi.StretchLeads); len(met) == abi.StretchLeads {
+			ray := unwrap.Query(&w.rays[i])
+			length = query.Min(T((met[abi.StretchLeads-1].Entry-ray.Start())*geom.Of[T](&ray.Dir).Magnitude()), length)
+		}
+	}
+	if length == query.Inf[T]() {
+		return
+	}
+	for i := range w.rays[:n] {
+		ray := unwrap.Query(&w.rays[i])
+		ray.Range[1] = query.Min(ray.Start()+length/geom.Of[T](&ray.Dir).Magnitude(), ray.Reach())
+	}
+}
+
+// listLeads lists the instances that n rays meet, but for those that an earlier stretch has listed.
+func (w *window[T, V]) listLeads(s *Scene[T, V], n int) {
+	_ = s.tree.FindNeighbors(&w.near, w.rays[:n], 0) // the rays are valid
 	w.leads = w.leads[:0]
-	for i, j := range w.owners[:live] {
+	for i, j := range w.owners[:n] {
+		m := &w.members[j]
 		for _, near := range w.near.Of(i) {
-			w.leads = append(w.leads, leadAt(near.Dist)|lead(j)<<positionBits|lead(near.ID))
+			if near.Dist > m.listed {
+				w.leads = append(w.leads, leadAt(near.Dist)|lead(j)<<positionBits|lead(near.ID))
+			}
 		}
+		m.listed = unwrap.Query(&w.rays[i]).Reach()
+		w.floors[j] = 0
 	}
-	leads = len(w.leads)
+}
+
+// tryLeads tries the leads of n rays in order, until those that are left are out of reach.
+func (w *window[T, V]) tryLeads(s *Scene[T, V], n int, qs []query.Params[T, V], first bool) {
 	for round := 0; ; round++ {
-		live = w.pick(live)
-		if live == 0 {
-			return leads
+		n = w.pick(n)
+		if n == 0 {
+			return
 		}
-		for _, j := range w.owners[:live] {
+		for _, j := range w.owners[:n] {
 			m, position := &w.members[j], w.picks[j].position()
 			w.floors[j] = w.picks[j] + 1
 			in, q := &s.instances[position], &qs[m.query]

@@ -30,17 +30,6 @@ func (m *Mesh[T, V]) advance(search abi.Search, w *abi.Walker[T, V], c *abi.Caps
 	return true
 }
 
-// approach takes a new walker to the first leaf in which the box of a face passes, and reports whether there is one.
-// It leaves that leaf to be opened again. Most capsules come near no face, and are spared the rest of their set-up.
-func (m *Mesh[T, V]) approach(search abi.Search, w *abi.Walker[T, V]) bool {
-	if !m.advance(search, w, nil) {
-		return false
-	}
-	w.Next, w.Lanes = w.Leaf, 0
-	w.Top++
-	return true
-}
-
 // start sets a walker up for a valid query that is no frustum. It returns the search for the nearest
 // face, or else for each face.
 //

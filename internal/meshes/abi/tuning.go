@@ -16,6 +16,18 @@ const (
 	PrefetchFaces = 100_000
 )
 
+// A scene's batch goes along its rays a stretch at a time. Without that, endless rays among 90,000 instances
+// on a plain take 8 times as long. Among 300 instances it costs about 3%.
+const (
+	// A stretch is as long as a sample of the rays needs to meet StretchLeads instances. With 24, crowded
+	// scenes take 1.2 to 1.5 times as long.
+	StretchLeads = 16
+	// The sample is one ray in SampleShare.
+	SampleShare = 64
+	// MostStretches bounds how often a ray starts at the top of the tree. The last stretch takes all that is left.
+	MostStretches = 4
+)
+
 // Assembly cannot be preempted, so a kernel returns once it has spent its fuel, after some tens of microseconds.
 // A node costs 1, and takes 10 to 15 ns. With less fuel, a long walk makes more calls.
 const (
