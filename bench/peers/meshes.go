@@ -120,7 +120,7 @@ func (r *meshRun) measure(c contest, name, faces, operation string) error {
 		trials = append(trials, agreeing(timed(call.pass)))
 	}
 	plan := r.plan
-	plan.Span, plan.Limit = plan.Span/4, time.Minute
+	plan.Limit = time.Minute
 	results, err := plan.Alternate(trials...)
 	if err != nil {
 		return err
