@@ -85,13 +85,13 @@ func (t *Table) HasMoved(id int32) bool { return t.stateOf(id) >= t.now() }
 // WasRemoved reports whether a body is in Removed.
 func (t *Table) WasRemoved(id int32) bool { return t.stateOf(id)&removed != 0 }
 
-// MovedBefore reports whether a body had moved for the last step.
-func (t *Table) MovedBefore(id int32) bool {
-	s := t.stateOf(id)
-	if s >= t.now() {
-		return s&2 != 0
-	}
-	return s >= t.now()-oneStep
+// Moves returns 1 or 0 for whether a body is in Moved, and for whether it had moved for the last step.
+// They are numbers because a caller could not predict a branch on them.
+func (t *Table) Moves(id int32) (now, before int) {
+	s := t.states[t.numbers.Get(id)]
+	now = query.Bit(s >= t.now())
+	before = now&int(s>>1) | query.Bit(t.idle(s) == 1)
+	return now, before
 }
 
 // Busy reports whether a moved body has moved for enough steps in a row to count as awake.

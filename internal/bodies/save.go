@@ -143,6 +143,7 @@ func (t *Table) OpenHistory(in *saved.Reader) {
 		*s = (now - idle*oneStep) | *s&(static|removed|gone) | steps
 	}
 	for _, id := range t.moved {
-		t.repeats += query.Bit(t.MovedBefore(id))
+		_, before := t.Moves(id)
+		t.repeats += before
 	}
 }

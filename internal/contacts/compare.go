@@ -5,6 +5,7 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/diff"
+	"github.com/broadside/broadside/internal/query"
 )
 
 // Compare takes the contacts that a search of some scope found, each once and in any order. It works
@@ -74,17 +75,18 @@ func (s *Set) scan() {
 // out the contacts that the last step found.
 func (s *Set) lookUp(exceptLast bool) {
 	c, all := &s.step.comparison, &s.Bodies
+	except := query.Bit(exceptLast)
 	for _, id := range all.Moved() {
-		if exceptLast && all.MovedBefore(id) {
+		if _, before := all.Moves(id); except&before != 0 {
 			continue
 		}
 		s.EachOf(id, func(k diff.Key, _ int32) {
 			s.step.looked++
 			other := k.A() + k.B() - id
-			leftToOther := other < id && all.HasMoved(other)
-			if !leftToOther && (!exceptLast || !all.MovedBefore(other)) {
-				c.Old = append(c.Old, k)
-			}
+			now, before := all.Moves(other)
+			leftToOther := query.Bit(other < id) & now
+			c.Old = append(c.Old, k)
+			c.Old = c.Old[:len(c.Old)-(leftToOther|except&before)]
 		})
 	}
 }

@@ -47,9 +47,11 @@ func (w *follower[T, V]) set(number int32, b *broadside.Box[T, V]) {
 
 // cover makes stored long enough for the numbers below n.
 func (w *follower[T, V]) cover(n int) {
-	w.stored = slices.Grow(w.stored, n+abi.EscapeSlack-len(w.stored))
-	for len(w.stored) < n {
-		w.stored = append(w.stored, servesNothing[T, V]())
+	before := len(w.stored)
+	w.stored = slices.Grow(w.stored, n+abi.EscapeSlack-before)[:n]
+	none := servesNothing[T, V]()
+	for i := before; i < n; i++ {
+		w.stored[i] = none
 	}
 }
 
