@@ -556,7 +556,7 @@ func (x *BVH[T, V]) Nodes() iter.Seq[Node[T, V]] {
 }
 
 // Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
-// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// geometry, meshes and long thin boxes. It takes several times as long as a Load, allocates, and leaves up
 // to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
 // A Grid or a Loose tree keeps its cells, and arranges the items within each.
 func (x *BVH[T, V]) Optimize() {
@@ -2057,7 +2057,7 @@ func (x *Grid[T, V]) Nodes() iter.Seq[Node[T, V]] {
 }
 
 // Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
-// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// geometry, meshes and long thin boxes. It takes several times as long as a Load, allocates, and leaves up
 // to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
 // A Grid or a Loose tree keeps its cells, and arranges the items within each.
 func (x *Grid[T, V]) Optimize() {
@@ -2756,7 +2756,7 @@ func (t *Loose[T, V]) Nodes() iter.Seq[Node[T, V]] {
 }
 
 // Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
-// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// geometry, meshes and long thin boxes. It takes several times as long as a Load, allocates, and leaves up
 // to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
 // A Grid or a Loose tree keeps its cells, and arranges the items within each.
 func (x *Loose[T, V]) Optimize() {

@@ -36,7 +36,7 @@ type recorder struct {
 func main() {
 	log.SetFlags(0)
 	r := recorder{folder: filepath.Join("bench", "results")}
-	flag.StringVar(&r.cpu, "cpu", strings.TrimSpace(cpuid.CPU.BrandName), "the `name` of this CPU, for the tables and the files")
+	flag.StringVar(&r.cpu, "cpu", cpuName(&cpuid.CPU), "the `name` of this CPU, for the tables and the files")
 	flag.BoolVar(&r.wasm, "wasm", false, "run the matrix in WebAssembly, under node; SIMD128 needs Go 1.27 or later")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: go run ./bench/record [flags] [study ...]\nWith no study it runs the matrix. The studies are %s.\n", studyNames())
@@ -46,6 +46,16 @@ func main() {
 	if err := r.run(flag.Args()); err != nil {
 		log.Fatal("record: ", err)
 	}
+}
+
+// cpuName adds the family and the model to a name that has no number. Virtual machines give many CPUs one such
+// name, and their runs would replace each other's files.
+func cpuName(cpu *cpuid.CPUInfo) string {
+	name := strings.TrimSpace(cpu.BrandName)
+	if cpu.Family == 0 || strings.ContainsAny(name, "0123456789") {
+		return name
+	}
+	return fmt.Sprintf("%s family %d model %d", name, cpu.Family, cpu.Model)
 }
 
 func studyNames() string { return strings.Join(slices.Sorted(maps.Keys(studies)), ", ") }

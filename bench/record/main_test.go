@@ -5,9 +5,16 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/klauspost/cpuid/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+func TestCPUsThatShareANameGetTheirOwn(t *testing.T) {
+	assert.Equal(t, "AMD EPYC family 25 model 1", cpuName(&cpuid.CPUInfo{BrandName: "AMD EPYC ", Family: 25, Model: 1}))
+	assert.Equal(t, "AMD EPYC 7763", cpuName(&cpuid.CPUInfo{BrandName: "AMD EPYC 7763", Family: 25, Model: 1}))
+	assert.Empty(t, cpuName(&cpuid.CPUInfo{}), "the user must name it")
+}
 
 func TestANewRunReplacesTheFileOfEachBackend(t *testing.T) {
 	r := recorder{folder: t.TempDir(), cpu: "../Intel(R) Core(TM) i7 @ 2.6GHz"}

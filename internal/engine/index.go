@@ -214,7 +214,7 @@ func (x *index[T, V]) Rebuild() {
 }
 
 // Optimize arranges the contents for the fastest queries, by the surface area heuristic. It pays on level
-// geometry, meshes and long thin boxes. It takes about ten times as long as a Load, allocates, and leaves up
+// geometry, meshes and long thin boxes. It takes several times as long as a Load, allocates, and leaves up
 // to half as many blocks again. Later edits undo it only where they touch, and Rebuild undoes it all.
 // A Grid or a Loose tree keeps its cells, and arranges the items within each.
 func (x *index[T, V]) Optimize() {
