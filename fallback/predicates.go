@@ -1,6 +1,8 @@
 package fallback
 
 import (
+	"math/bits"
+
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/block"
 	"github.com/broadside/broadside/internal/query"
@@ -75,7 +77,8 @@ func slab[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes
 	start, reach := timeKey(q.Start()), timeKey(q.Reach())
 	last := min(timeKey(q.Reach()*slack), timeKey(query.Inf[T]())-1)         // the latest entry that query.Meets accepts
 	_, _, _, _, _, _, _ = *nearX, *nearY, *nearZ, *farX, *farY, *farZ, *dist // checks for nil once
-	for lane := lanes - 1; lane >= 0; lane-- {
+	for rest := crossing(q, nearX, farX, nearY, farY); rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros8(rest) % lanes
 		latest := max(start, timeKey((nearX[lane]-q.A[0])*q.Inv[0]), timeKey((nearY[lane]-q.A[1])*q.Inv[1]))
 		if z == 2 {
 			latest = max(latest, timeKey((nearZ[lane]-q.A[z])*q.Inv[z]))
@@ -88,9 +91,23 @@ func slab[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], b *boxes
 			hit = unless((farZ[lane]-q.B[z])*q.Inv[z]*slack < entry, hit)
 		}
 		dist[lane] = fromTimeKey[T](min(latest, reach))
-		pass = 2*pass + hit
+		pass |= hit << lane
 	}
 	return pass
+}
+
+// crossing returns a bit for each box unless a slab query leaves it on one of two axes before it enters on the
+// other. That rules out most boxes, with a part of the work.
+func crossing[T broadside.Float, V broadside.Vec[T]](q *query.Params[T, V], nearX, farX, nearY, farY *[lanes]T) uint8 {
+	fromX, fromY, toX, toY := q.A[0], q.A[1], q.B[0], q.B[1]
+	invX, invY, slack := q.Inv[0], q.Inv[1], query.Slack[T]()
+	var missed uint
+	for lane := lanes - 1; lane >= 0; lane-- {
+		leavesX := bit((farX[lane]-toX)*invX*slack < (nearY[lane]-fromY)*invY)
+		leavesY := bit((farY[lane]-toY)*invY*slack < (nearX[lane]-fromX)*invX)
+		missed = 2*missed + (leavesX | leavesY)
+	}
+	return ^uint8(missed)
 }
 
 // facing returns the faces on an axis that a slab query meets first, and those that it meets last.
