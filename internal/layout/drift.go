@@ -17,7 +17,8 @@ func (l *Layout[T, V]) Shift(delta V) {
 }
 
 // follow moves the planes of a bucket along with its chunks. Otherwise a scene that drifts,
-// contracts or expands would take every item out of its region.
+// contracts or expands would take every item out of its region. Frames of a scene that travels then take
+// 1.5 to 2 times as long.
 func (l *Layout[T, V]) follow(home block.Addr) {
 	if top := l.regionBelow(home); top != 0 {
 		l.drift(top)

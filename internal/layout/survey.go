@@ -10,7 +10,7 @@ import (
 
 // survey returns the rate of the chunk at an anchor, which has so many blocks:
 //
-//	rate     = gain * (slowdown + wasteWeight*waste - tolerance), from 0 to maxRate
+//	rate     = gain * (slowdown + wasteWeight*waste), rounded, from 0 to maxRate
 //	slowdown = the mean of growth^dimensions over its blocks, less 1; in a heap, 0
 //	waste    = its blocks / those that a build would need, less 1
 //
@@ -27,11 +27,11 @@ func (l *Layout[T, V]) survey(anchor block.Addr, blocks int) uint8 {
 	sum.volume += T(weight * volume[T, V](forest.Growth(perimeter, baseline)))
 	sum.weight += weight
 	slowdown := T(sum.volume/sum.weight) - 1
-	if slowdown > tolerance && l.isHeap(anchor) {
+	if slowdown > 0 && l.isHeap(anchor) {
 		slowdown = 0
 	}
 	waste := T(T(blocks)/T(forest.BlocksFor(l.f.SizeAt(anchor)))) - 1
-	rate := T(T(gain*rateUnit) * (slowdown + T(T(l.tuned.wasteWeight)*waste) - tolerance))
+	rate := T(T(gain*rateUnit) * (slowdown + T(T(l.tuned.wasteWeight)*waste)))
 	return uint8(min(max(rate+0.5, 0), maxRate))
 }
 
@@ -70,7 +70,8 @@ type tally[T broadside.Float] struct {
 // surveyBelow adds the blocks below r to sum, given r's perimeter and baseline. It returns r's weight.
 //
 // A block's growth is its perimeter over its baseline. If the parent has shrunk, the baseline is scaled
-// down by as much. Otherwise, in a scene that contracts, items could mix while no block grows.
+// down by as much. Otherwise, in a scene that contracts, items could mix while no block grows. Frames of a
+// scene that closes in tenfold then take 3 times as long in 2D, and 40 times in 3D.
 func (l *Layout[T, V]) surveyBelow(sum *tally[T], r block.Ref, perimeter, baseline T) T {
 	var perimeters, baselines [block.Lanes]T
 	l.f.Perimeters(r, &perimeters, &baselines)

@@ -34,8 +34,6 @@ const (
 	// gain trades the time of rebuilds against that of queries. With half or twice as much, frames take the
 	// same time, and queries open up to 8% more or 4% fewer blocks. With 0, frames take 2 to 5 times as long.
 	gain = 0.55
-	// tolerance is the slowdown that is not worth a rebuild, so that boxes which only jitter cost no upkeep.
-	tolerance = 0.04
 	// levelWeight is how many blocks one on the level above counts for in a survey, as more queries open it.
 	levelWeight = 4
 	// heapShare is the least part of its chunk's volume that an item of a heap fills. Without the rule for
