@@ -101,13 +101,10 @@ func checkBatch[T broadside.Float, V broadside.Vec[T]](qs []broadside.Query[T, V
 	if int64(len(qs)) > math.MaxInt32 {
 		return nil, fmt.Errorf("%w: a batch has at most %d queries", broadside.ErrLimit, math.MaxInt32)
 	}
-	members := unwrap.Queries(qs)
-	for i := range members {
-		if !members[i].Shape.Settled() && !members[i].Valid() {
-			return nil, fmt.Errorf("query %d: %w", i, qs[i].Err())
-		}
+	if err := unwrap.Check(qs); err != nil {
+		return nil, err
 	}
-	return members, nil
+	return unwrap.Queries(qs), nil
 }
 
 // CountBatch sets counts[i] to Count(qs[i]), in one walk. If a query is invalid, it returns that error instead.

@@ -15,12 +15,7 @@ func CheckBatch[T broadside.Float, V broadside.Vec[T]](results int, qs []broadsi
 	if results < len(qs) {
 		return fmt.Errorf("%w: %d results for %d queries", broadside.ErrInvalid, results, len(qs))
 	}
-	for i := range qs {
-		if q := unwrap.Query(&qs[i]); !q.Shape.Settled() && !q.Valid() { // Valid is too long to inline
-			return fmt.Errorf("query %d: %w", i, qs[i].Err())
-		}
-	}
-	return nil
+	return unwrap.Check(qs)
 }
 
 // FirstOfEach is First for valid queries: query i on mesh i, or all on one mesh. A miss has Face -1.
