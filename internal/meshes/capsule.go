@@ -51,7 +51,7 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 		}
 	}
 	if len(dst) > before+1 {
-		sortOverlaps(dst[before:])
+		slices.SortFunc(dst[before:], CompareOverlaps)
 	}
 	return dst
 }
@@ -65,21 +65,6 @@ func appendDoubtful[T broadside.Float, V broadside.Vec[T]](dst []Hit[T, V], c *b
 		setContact(&dst[len(dst)-1], &touch)
 	}
 	return dst
-}
-
-// sortOverlaps sorts the overlaps of one mesh, which are mostly a few.
-func sortOverlaps[T broadside.Float, V broadside.Vec[T]](hits []Hit[T, V]) {
-	if len(hits) > 64 {
-		slices.SortFunc(hits, CompareOverlaps)
-		return
-	}
-	for i := 1; i < len(hits); i++ {
-		hit, j := hits[i], i
-		for ; j > 0 && (hits[j-1].Depth < hit.Depth || hits[j-1].Depth == hit.Depth && hits[j-1].Face > hit.Face); j-- {
-			hits[j] = hits[j-1]
-		}
-		hits[j] = hit
-	}
 }
 
 // Cast finds the first face that stops a capsule as it moves by t*delta, for t from 0 to a limit of

@@ -38,7 +38,10 @@ func CompareHits[T broadside.Float, V broadside.Vec[T]](a, b Hit[T, V]) int {
 
 // CompareOverlaps orders hits deepest first, then by ID, then by Face.
 func CompareOverlaps[T broadside.Float, V broadside.Vec[T]](a, b Hit[T, V]) int {
-	return cmp.Or(cmp.Compare(b.Depth, a.Depth), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Face, b.Face))
+	if order := cmp.Compare(b.Depth, a.Depth); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Face, b.Face))
 }
 
 // Len returns the number of faces.
