@@ -77,16 +77,20 @@ func (s *Set) lookUp(exceptLast bool) {
 	c, all := &s.step.comparison, &s.Bodies
 	except := query.Bit(exceptLast)
 	for _, id := range all.Moved() {
-		if _, before := all.Moves(id); except&before != 0 {
-			continue
+		if exceptLast {
+			if _, before := all.Moves(id); before != 0 {
+				continue
+			}
 		}
 		s.EachOf(id, func(k diff.Key, _ int32) {
 			s.step.looked++
 			other := k.A() + k.B() - id
 			now, before := all.Moves(other)
 			leftToOther := query.Bit(other < id) & now
+			foundLast := except & before
+			// A branch on those could not be predicted, so the key is appended and then perhaps taken off.
 			c.Old = append(c.Old, k)
-			c.Old = c.Old[:len(c.Old)-(leftToOther|except&before)]
+			c.Old = c.Old[:len(c.Old)-(leftToOther|foundLast)]
 		})
 	}
 }

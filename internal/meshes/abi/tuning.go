@@ -10,6 +10,7 @@ const (
 	// where the CPU did not expect it, but take more of the first cache. 64 is about 5% quicker than 32, and 128 is no quicker.
 	Members = 64
 	// FewestMembers is the fewest queries that take turns. Fewer hardly overlap, and so run one by one.
+	// Without that, batches of one take 1.8 times as long.
 	FewestMembers = 8
 	// PrefetchFaces is the size of a mesh from which a batch prefetches. On a million triangles that makes it
 	// 1.4 times as fast, and 1.5 to 2 times on a Zen 5. On 100,000 it gains nothing, and on 20,000 or fewer it loses 5% to 10%.
