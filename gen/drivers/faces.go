@@ -167,7 +167,7 @@ func (t *faceTest) distance() *term {
 		return t.ray()
 	case abi.FirstPoint, abi.EachPoint:
 		return t.point()
-	case abi.EachOverlap, abi.EachBall:
+	case abi.EachOverlap:
 		return t.overlap()
 	case abi.FirstBall, abi.FirstCapsule:
 		return t.cast()

@@ -10,7 +10,7 @@ import (
 // rimPoint is where an edge is nearest to a capsule's axis.
 type rimPoint struct {
 	off  triple // the way from the edge to the axis
-	step *term  // how far along the axis that is; nil for a ball
+	step *term  // how far along the axis that is
 }
 
 func (t *faceTest) overlap() *term {
@@ -21,22 +21,17 @@ func (t *faceTest) overlap() *term {
 	for axis := range t.k.Dims {
 		reach = t.max(t.sub(a[axis], box(0, axis)), t.sub(box(1, axis), a[axis]), reach)
 	}
-	var way triple
-	if t.k.search() == abi.EachOverlap {
-		way = t.splatVec(t.capsule("Z"))
-		reach = t.add(reach, t.splat(t.capsule("Length")))
-	}
+	way := t.splatVec(t.capsule("Z"))
+	reach = t.add(reach, t.splat(t.capsule("Length")))
 	rim := t.nearestOnRim(way, t.mul(t.mul(reach, t.epsilons(abi.CornerNoise)), radius))
 	toRim := t.sqrt(t.dot(rim.off, rim.off))
 
 	t.comment("The point of the axis that is nearest to the plane, and whether it is over the face.")
 	unit := t.over(t.normal(), t.sqrt(t.dot(t.normal(), t.normal())))
 	height := t.dot(unit, t.minus(a, t.corner(0)))
-	var step *term
-	if rise := t.dot(unit, way); rise != nil {
-		step = t.clamp(t.div(t.neg(height), t.add(rise, t.number(0))), t.splat(t.capsule("Length")))
-		height = t.add(height, t.mul(step, rise))
-	}
+	rise := t.dot(unit, way)
+	step := t.clamp(t.div(t.neg(height), t.add(rise, t.number(0))), t.splat(t.capsule("Length")))
+	height = t.add(height, t.mul(step, rise))
 	inside := t.leastInward(t.scale(way, step))
 	over, toPlane := t.less(nil, inside), t.abs(height)
 	noise := t.mul(reach, t.epsilons(abi.FrameNoise))
@@ -52,9 +47,7 @@ func (t *faceTest) overlap() *term {
 	margin := t.add(t.mul(t.mul(span, span), t.epsilons(abi.InwardNoise)), t.number(t.k.mesh.tiny))
 	sure := t.and(t.less(margin, t.abs(inside)), t.less(least, gap), t.less(gap, t.sub(radius, noise)))
 	dist := t.choose(near, t.clear(t.number(abi.Doubt), sure), t.infinity())
-	if step != nil {
-		step = t.choose(over, step, rim.step)
-	}
+	step = t.choose(over, step, rim.step)
 	below := t.less(height, nil)
 	box = t.ownBox()
 	var facing *term
@@ -86,14 +79,12 @@ func (t *faceTest) nearestOnRim(way triple, bias *term) (best rimPoint) {
 		j := after(i)
 		fromCorner(i)
 		var this rimPoint
-		if way[0] != nil {
-			fromCorner(j)
-			across := t.minus(flat[i], flat[j])
-			along := t.clamp(t.div(t.dot(flat[i], across), t.dot(across, across)), t.number(1))
-			this.step = t.clamp(t.sub(t.mul(along, t.sub(z[i], z[j])), z[i]), t.splat(t.capsule("Length")))
-		}
+		fromCorner(j)
+		across := t.minus(flat[i], flat[j])
+		along := t.clamp(t.div(t.dot(flat[i], across), t.dot(across, across)), t.number(1))
+		this.step = t.clamp(t.sub(t.mul(along, t.sub(z[i], z[j])), z[i]), t.splat(t.capsule("Length")))
 		m, e := t.plus(from[i], t.scale(way, this.step)), t.minus(t.corner(j), t.corner(i))
-		along := t.div(t.dot(m, e), t.dot(e, e))
+		along = t.div(t.dot(m, e), t.dot(e, e))
 		clamped := t.clamp(along, t.number(1))
 		this.off = t.minus(m, t.scale(e, clamped))
 		key := t.sub(t.dot(this.off, this.off), t.and(t.equal(along, clamped), bias))
@@ -104,9 +95,7 @@ func (t *faceTest) nearestOnRim(way triple, bias *term) (best rimPoint) {
 		nearer := t.less(key, least)
 		least = t.min(key, least)
 		best.off = t.each(func(axis int) *term { return t.choose(nearer, this.off[axis], best.off[axis]) })
-		if this.step != nil {
-			best.step = t.choose(nearer, this.step, best.step)
-		}
+		best.step = t.choose(nearer, this.step, best.step)
 	}
 	return best
 }

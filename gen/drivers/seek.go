@@ -11,7 +11,7 @@ import (
 // searchNames are those of the constants of abi.Search.
 var searchNames = []string{
 	abi.FirstRay: "FirstRay", abi.EachRay: "EachRay", abi.FirstPoint: "FirstPoint", abi.EachPoint: "EachPoint",
-	abi.FirstSweep: "FirstSweep", abi.EachBox: "EachBox", abi.EachOverlap: "EachOverlap", abi.EachBall: "EachBall",
+	abi.FirstSweep: "FirstSweep", abi.EachBox: "EachBox", abi.EachOverlap: "EachOverlap",
 	abi.FirstBall: "FirstBall", abi.FirstCapsule: "FirstCapsule",
 }
 

@@ -33,9 +33,9 @@ func (m *Mesh[T, V]) AppendOverlaps(dst []Hit[T, V], c *broadside.Capsule[T, V],
 	var w abi.Walker[T, V]
 	m.startOverlaps(&w, c, mask)
 	var shape abi.Capsule[T, V]
-	search := overlapShape(&shape, c)
+	overlapShape(&shape, c)
 	before := len(dst)
-	for m.advance(search, &w, &shape) {
+	for m.advance(abi.EachOverlap, &w, &shape) {
 		leaf := m.leaf(w.Leaf)
 		for w.Lanes != 0 {
 			lane := takeLane(&w)

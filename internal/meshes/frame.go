@@ -8,20 +8,13 @@ import (
 	"github.com/broadside/broadside/internal/meshes/geom"
 )
 
-// overlapShape sets up the shape of a valid capsule that stands still, and returns the quickest search.
-func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V]) abi.Search {
+// overlapShape sets up the shape of a valid capsule that stands still.
+func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V]) {
 	shape.A = c.A
 	shape.Radius = c.Radius
-	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
-	if axis == (vec{}) {
-		geom.Put[T](&shape.Z, axis)
-		shape.Length = 0
-		return abi.EachBall
-	}
-	way, length := geom.Unit(axis)
+	way, length := geom.Unit(geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide()))
 	geom.Put[T](&shape.Z, way)
 	shape.Length = T(length)
-	return abi.EachOverlap
 }
 
 // castShape sets up the shape of a valid capsule and a move that is not zero, and returns the search.

@@ -25,7 +25,6 @@ type instance[T broadside.Float, V broadside.Vec[T]] struct {
 // placement is a transform, and what a search needs to know of it.
 type placement[T broadside.Float, V broadside.Vec[T]] struct {
 	mirrored bool
-	shifts   bool    // it only moves
 	steady   bool    // the inverse adds little rounding
 	square   float64 // the square of the scale if the transform is steady and keeps shapes, or else 0
 	inverse  [3]vec  // rows, if steady
@@ -40,7 +39,6 @@ func (p *placement[T, V]) set(at *broadside.Transform[T, V]) bool {
 	if len(at.X) == 2 {
 		z, zz = vec{Z: 1}, 1
 	}
-	p.shifts = x == vec{X: 1} && y == vec{Y: 1} && z == vec{Z: 1}
 	yz := y.Cross(z)
 	det := x.Dot(yz)
 	// The volume of the columns is at least a sixteenth of what it would be if they were at right angles.
@@ -145,9 +143,6 @@ func (p *placement[T, V]) worldHit(h *Hit[T, V]) {
 	x, y, z, origin := columns(&p.at)
 	point := geom.Of[T](&h.Point).Wide()
 	geom.Put[T](&h.Point, x.Scale(point.X).Add(y.Scale(point.Y)).Add(z.Scale(point.Z)).Add(origin))
-	if p.shifts {
-		return
-	}
 	geom.Put[T](&h.Normal, p.worldNormal(geom.Of[T](&h.Normal).Wide()))
 	if h.Depth != 0 {
 		h.Depth = T(float64(h.Depth) * math.Sqrt(p.square))
@@ -156,15 +151,6 @@ func (p *placement[T, V]) worldHit(h *Hit[T, V]) {
 
 // localRay fills a query with a ray in the mesh's space, with a new reach. It is false if that way does not serve.
 func (p *placement[T, V]) localRay(to, q *query.Params[T, V], reach T) bool {
-	if p.shifts {
-		*to = *q
-		for k := range len(q.A) {
-			to.A[k] = q.A[k] - p.at.Origin[k]
-			to.B[k] = to.A[k]
-		}
-		to.Skip, to.Range[1] = -1, reach
-		return query.FiniteVec[T](&to.A)
-	}
 	if !p.steady {
 		return false
 	}

@@ -156,7 +156,8 @@ func (w *world[T, V]) setUp(walker *abi.Walker[T, V], shape *abi.Capsule[T, V]) 
 	case w.OneIn(5):
 		c := w.capsule()
 		w.mesh.startOverlaps(walker, c, w.mask())
-		return overlapShape(shape, c)
+		overlapShape(shape, c)
+		return abi.EachOverlap
 	case w.OneIn(2):
 		c := w.capsule()
 		w.mesh.startCast(walker, c, &delta, w.mask(), 1)

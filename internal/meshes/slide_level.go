@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/broadside/broadside"
+	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 )
@@ -84,8 +85,8 @@ func (s *scratch[T, V]) moreNear() []nearFace {
 func (s *scratch[T, V]) listNear(m *Mesh[T, V], c *broadside.Capsule[T, V], mask uint32) {
 	w := &s.walker
 	m.startOverlaps(w, c, mask)
-	search := overlapShape(&s.shape, c)
-	for m.advance(search, w, &s.shape) {
+	overlapShape(&s.shape, c)
+	for m.advance(abi.EachOverlap, w, &s.shape) {
 		for faces := &m.leaf(w.Leaf).Faces; w.Lanes != 0; {
 			s.faces = append(s.faces, int32(faces[takeLane(w)]))
 		}
@@ -118,19 +119,13 @@ func (in *instance[T, V]) loadNear(f *nearFace, face int32) {
 	addr := in.mesh.addrs[face]
 	load(&f.facet, in.mesh.leaf(addr.Leaf()), addr.Lane())
 	f.id, f.face = in.id, face
-	switch {
-	case in.shifts:
-		origin := geom.Of[T](&in.at.Origin).Wide()
-		for i := range f.corner {
-			f.corner[i] = f.corner[i].Add(origin)
-		}
-	case in.square == 0:
+	if in.square == 0 {
 		var rounded Face[T, V]
 		in.worldFace(&rounded, addr)
 		for i := range f.corner {
 			f.corner[i] = geom.Of[T](&rounded.Corners[i]).Wide()
 		}
-	default:
+	} else {
 		x, y, z, origin := columns(&in.at)
 		for i := range f.corner {
 			p := &f.corner[i]

@@ -22,7 +22,6 @@ const (
 	FirstSweep   // leaves every face whose box passes to Go
 	EachBox      // likewise
 	EachOverlap  // finds the contacts of a Capsule that stands still
-	EachBall     // the same, and quicker, if its ends are the same
 	FirstBall    // a Capsule that moves, whose ends are the same
 	FirstCapsule // a Capsule that moves
 )
@@ -36,7 +35,7 @@ func (s Search) First() bool {
 func (s Search) IsRay() bool { return s <= EachRay }
 
 // IsBox reports whether s tests boxes for overlap with the one from From to To.
-func (s Search) IsBox() bool { return EachBox <= s && s <= EachBall }
+func (s Search) IsBox() bool { return EachBox <= s && s <= EachOverlap }
 
 // Moves reports whether s tests boxes by the slab test. A search of a point measures their distance.
 func (s Search) Moves() bool { return s.IsRay() || s == FirstSweep || s >= FirstBall }
@@ -104,7 +103,7 @@ func (w *Walker[T, V]) Settled() bool {
 
 // Capsule is the shape of a search for overlaps or of a cast. A cast has a frame of three rows of unit length,
 // in which Z points along the move, and the axis has no Y. In 2D, Y is unused. Overlaps need only A, Length,
-// Radius, and a Z that points along the axis.
+// Radius, and a Z that points along the axis, or for a ball is zero.
 type Capsule[T broadside.Float, V broadside.Vec[T]] struct {
 	A, Axis        V // one end, and the way to the other
 	X, Y, Z        V

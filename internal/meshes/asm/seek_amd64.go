@@ -32,8 +32,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox2F32AVX2(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap2F32AVX2(p0, p1, p2)
-		case abi.EachBall:
-			seekEachBall2F32AVX2(p0, p1, p2)
 		case abi.FirstBall:
 			seekFirstBall2F32AVX2(p0, p1, p2)
 		case abi.FirstCapsule:
@@ -55,8 +53,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox3F32AVX2(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap3F32AVX2(p0, p1, p2)
-		case abi.EachBall:
-			seekEachBall3F32AVX2(p0, p1, p2)
 		case abi.FirstBall:
 			seekFirstBall3F32AVX2(p0, p1, p2)
 		case abi.FirstCapsule:
@@ -78,8 +74,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox2F64AVX2(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap2F64AVX2(p0, p1, p2)
-		case abi.EachBall:
-			seekEachBall2F64AVX2(p0, p1, p2)
 		case abi.FirstBall:
 			seekFirstBall2F64AVX2(p0, p1, p2)
 		case abi.FirstCapsule:
@@ -101,8 +95,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox3F64AVX2(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap3F64AVX2(p0, p1, p2)
-		case abi.EachBall:
-			seekEachBall3F64AVX2(p0, p1, p2)
 		case abi.FirstBall:
 			seekFirstBall3F64AVX2(p0, p1, p2)
 		case abi.FirstCapsule:
@@ -133,9 +125,6 @@ func seekEachBox2F32AVX2(w, slab, c unsafe.Pointer)
 func seekEachOverlap2F32AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
-func seekEachBall2F32AVX2(w, slab, c unsafe.Pointer)
-
-//go:noescape
 func seekFirstBall2F32AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
@@ -161,9 +150,6 @@ func seekEachBox3F32AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekEachOverlap3F32AVX2(w, slab, c unsafe.Pointer)
-
-//go:noescape
-func seekEachBall3F32AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekFirstBall3F32AVX2(w, slab, c unsafe.Pointer)
@@ -193,9 +179,6 @@ func seekEachBox2F64AVX2(w, slab, c unsafe.Pointer)
 func seekEachOverlap2F64AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
-func seekEachBall2F64AVX2(w, slab, c unsafe.Pointer)
-
-//go:noescape
 func seekFirstBall2F64AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
@@ -221,9 +204,6 @@ func seekEachBox3F64AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekEachOverlap3F64AVX2(w, slab, c unsafe.Pointer)
-
-//go:noescape
-func seekEachBall3F64AVX2(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekFirstBall3F64AVX2(w, slab, c unsafe.Pointer)

@@ -9,7 +9,7 @@ import (
 
 // overlap returns +Inf for a face that is surely beyond a capsule's radius. If rounding could hide a touch, or
 // spoil the contact, it returns abi.Doubt. Otherwise it writes the contact to a lane of the capsule, and returns 0.
-func overlap[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T], lane int, long bool) T {
+func overlap[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T], lane int) T {
 	epsilon := abi.Epsilon[T]()
 	a, way := geom.Of[T](&c.A), geom.Of[T](&c.Z)
 	var reach T // a bound on the size of all coordinates, measured from a
@@ -17,18 +17,15 @@ func overlap[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *fac
 		reach = query.Max(query.Max(c.A[k]-f.low[k], f.high[k]-c.A[k]), reach)
 	}
 	reach += c.Length
-	off, rimStep := nearestOnRim(c, f, T(reach*(abi.CornerNoise*epsilon))*c.Radius, long)
+	off, rimStep := nearestOnRim(c, f, T(reach*(abi.CornerNoise*epsilon))*c.Radius)
 	toRim := geom.Sqrt(off.Dot(off))
 
 	// The point of the axis that is nearest to the plane is nearer than the rim, if it is over the face.
 	unit := f.normal.Over(geom.Sqrt(f.normal.Dot(f.normal)))
 	height := unit.Dot(a.Sub(f.corner[0]))
-	var step T
-	if long {
-		rise := unit.Dot(way)
-		step = geom.Clamp(-height/(rise+0), c.Length)
-		height += T(step * rise)
-	}
+	rise := unit.Dot(way)
+	step := geom.Clamp(-height/(rise+0), c.Length)
+	height += T(step * rise)
 	inside := leastInward(f, a, way.Scale(step))
 	over, toPlane := inside > 0, geom.Abs(height)
 	noise := T(reach * (abi.FrameNoise * epsilon))
@@ -60,23 +57,22 @@ func overlap[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *fac
 
 // nearestOnRim returns the way to a capsule's axis from the nearest edge, and how far along the axis that leads.
 // A point between two corners counts as nearer by a bias, since rounding ties it with a corner that is well to its side.
-func nearestOnRim[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T], bias T, long bool) (best geom.Vec[T], bestStep T) {
+func nearestOnRim[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T], bias T) (best geom.Vec[T], bestStep T) {
 	a, way := geom.Of[T](&c.A), geom.Of[T](&c.Z)
 	var least T
 	for i := range f.edges {
 		m, e := a.Sub(f.corner[i]), f.corner[next[i]].Sub(f.corner[i])
-		var step T
-		if long {
-			// Find the point of the edge that is nearest to the axis's line, and the point of the axis beside that.
-			n := a.Sub(f.corner[next[i]])
-			z, nextZ := m.Dot(way), n.Dot(way)
-			flat := m.Sub(way.Scale(z))
-			across := flat.Sub(n.Sub(way.Scale(nextZ)))
-			along := geom.Clamp(flat.Dot(across)/across.Dot(across), 1)
-			step = geom.Clamp(T(along*(z-nextZ))-z, c.Length)
-			m = m.Add(way.Scale(step))
-		}
-		along := m.Dot(e) / e.Dot(e)
+		// Find the point of the edge that is nearest to the axis's line, and the point of the axis beside that.
+		n := a.Sub(f.corner[next[i]])
+		z, nextZ := m.Dot(way), n.Dot(way)
+		flat := m.Sub(way.Scale(z))
+		across := flat.Sub(n.Sub(way.Scale(nextZ)))
+		along := geom.Clamp(flat.Dot(across)/across.Dot(across), 1)
+		step := geom.Clamp(T(along*(z-nextZ))-z, c.Length)
+		m = m.Add(way.Scale(step))
+
+		// Then find the point of the edge that is nearest to that.
+		along = m.Dot(e) / e.Dot(e)
 		clamped := geom.Clamp(along, 1)
 		off := m.Sub(e.Scale(clamped))
 		key := off.Dot(off)

@@ -135,8 +135,8 @@ func measure[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Wa
 	switch search {
 	case abi.FirstPoint, abi.EachPoint:
 		return query.Max(point(w, &f), least)
-	case abi.EachOverlap, abi.EachBall:
-		return overlap(c, &f, lane, search == abi.EachOverlap)
+	case abi.EachOverlap:
+		return overlap(c, &f, lane)
 	case abi.FirstBall, abi.FirstCapsule:
 		// A touch at the start, or before it, stops only a capsule that goes deeper.
 		if t := query.Max(cast(c, &f, search == abi.FirstCapsule), least); t > 0 {
