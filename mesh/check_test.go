@@ -156,11 +156,6 @@ func (w *world[T, V]) judgeRay(r broadside.Ray[T, V], f faces.Face, h *mesh.Hit[
 	m, meets := f.Meet(origin, dir)
 	v.may = (meets || w.scene != nil) && faces.Gap(path, f.Hull()) <= rounding
 	v.must = meets && m.T >= from && m.T <= to && faces.Gap(path[:1], f.Hull()) > rounding && faces.Gap(path[1:], f.Hull()) > rounding
-	if w.scene != nil {
-		for _, rim := range f.Rim() {
-			v.must = v.must && faces.Gap(path, rim) > rounding
-		}
-	}
 	if h == nil {
 		return v
 	}

@@ -79,9 +79,6 @@ type sides func(side, axis int) *term
 func (s seeker) span(f *formula, side sides, entry, exit *term) (*term, *term) {
 	for axis := range s.Dims {
 		from, to := f.splatAt(s.state("From"), axis), f.splatAt(s.state("To"), axis)
-		if s.search().IsRay() {
-			to = from
-		}
 		entry = f.max(f.mul(f.sub(side(0, axis), from), f.splatAt(s.state("InvNear"), axis)), entry)
 		exit = f.min(f.mul(f.sub(side(1, axis), to), f.splatAt(s.state("InvFar"), axis)), exit)
 	}

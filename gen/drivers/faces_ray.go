@@ -4,7 +4,7 @@ import "github.com/broadside/broadside/internal/meshes/abi"
 
 func (t *faceTest) ray() *term {
 	normal, dir := t.normal(), t.splatVec(t.walker("Dir"))
-	m := t.minus(t.corner(0), t.splatVec(t.walker("From")))
+	m := t.minus(t.corner(0), t.splatVec(t.walker("Origin")))
 	approach := t.dot(normal, dir)
 	var inside, outside *term
 	if t.k.Dims == 2 {
@@ -43,16 +43,18 @@ func (t *faceTest) triangleSides(m, dir triple, approach *term) (least, most, no
 	c := t.sub(t.sub(t.mul(approach, t.row(t.rows, abi.ScaleRow, "Scale")), a), b)
 	size, spread := t.row(t.rows, abi.SizeRow, "Size"), t.splat(t.walker("Spread"))
 	bound := t.mul(t.mul(t.add(t.magnitude(m), size), t.add(spread, spread)), size)
-	return t.min(a, b, c), t.max(a, b, c), t.mul(bound, t.epsilons(abi.SideNoise3/2))
+	blur := t.mul(size, t.splat(t.walker("Blur")))
+	return t.min(a, b, c), t.max(a, b, c), t.add(t.mul(bound, t.epsilons(abi.SideNoise3/2)), blur)
 }
 
 func (t *faceTest) segmentSides(dir triple) (least, most, noise *term) {
 	t.comment("The ray is inside if the corners are on its two sides, by more than their rounding.")
 	var side, size [2]*term
 	for i := range side {
-		m := t.minus(t.corner(i), t.splatVec(t.walker("From")))
+		m := t.minus(t.corner(i), t.splatVec(t.walker("Origin")))
 		left, right := t.mul(m[0], dir[1]), t.mul(m[1], dir[0])
 		side[i], size[i] = t.sub(left, right), t.add(t.abs(left), t.abs(right))
 	}
-	return t.min(side[0], side[1]), t.max(side[0], side[1]), t.mul(t.add(size[0], size[1]), t.epsilons(abi.SideNoise2))
+	noise = t.mul(t.add(size[0], size[1]), t.epsilons(abi.SideNoise2))
+	return t.min(side[0], side[1]), t.max(side[0], side[1]), t.add(noise, t.splat(t.walker("Blur")))
 }

@@ -59,7 +59,7 @@ func TestNoTreeOutgrowsTheStack(t *testing.T) {
 	m := meshOfFaces(t, faces)
 	require.LessOrEqual(t, waiting(m, m.root), abi.MaxWaiting)
 	q := broadside.Near2([2]float64{})
-	require.Len(t, m.AppendHits(nil, unwrap.Query(&q)), len(faces))
+	require.Len(t, m.AppendHits(nil, unwrap.Query(&q), nil), len(faces))
 }
 
 // No tree of a size that a test can build runs out of room, so this gives a part little of it.
@@ -71,7 +71,7 @@ func TestAPartWithLittleRoomIsDealtOutEvenly(t *testing.T) {
 	require.NoError(t, err)
 	require.LessOrEqual(t, waiting(m, m.root), room)
 	q := broadside.Near3([3]float32{1, 2, 3})
-	require.Equal(t, roomy.AppendHits(nil, unwrap.Query(&q)), m.AppendHits(nil, unwrap.Query(&q)))
+	require.Equal(t, roomy.AppendHits(nil, unwrap.Query(&q), nil), m.AppendHits(nil, unwrap.Query(&q), nil))
 }
 
 // A kernel that finds nothing in a large mesh must still return in time.
@@ -83,7 +83,7 @@ func TestAKernelReturnsWhenItsFuelIsSpent(t *testing.T) {
 	m := meshOfTriangles(t, triangles)
 	q := broadside.Toward3([3]float32{3, 3, -1}, [3]float32{0, 0, 1})
 	walkers := make([]abi.Walker[float32, [3]float32], 2)
-	search := m.start(&walkers[0], unwrap.Query(&q), true)
+	search := m.start(&walkers[0], unwrap.Query(&q), nil, true)
 	walkers[1] = walkers[0]
 	var batch abi.Batch
 	batch.Add(0, m.root)
@@ -139,7 +139,7 @@ func costOfRays(m *mesh3, rays []broadside.Ray3[float32]) (blocks, stops int) {
 		q := broadside.OnRay(r)
 		blocks += blocksOnRay(m, m.root, unwrap.Query(&q))
 		var w abi.Walker[float32, [3]float32]
-		for search := m.start(&w, unwrap.Query(&q), true); m.advance(search, &w, nil); w.Lanes = 0 {
+		for search := m.start(&w, unwrap.Query(&q), nil, true); m.advance(search, &w, nil); w.Lanes = 0 {
 			stops++
 		}
 	}

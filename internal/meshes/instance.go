@@ -25,9 +25,10 @@ type instance[T broadside.Float, V broadside.Vec[T]] struct {
 // placement is a transform, and what a search needs to know of it.
 type placement[T broadside.Float, V broadside.Vec[T]] struct {
 	mirrored bool
-	steady   bool    // the inverse adds little rounding
-	square   float64 // the square of the scale if the transform is steady and keeps shapes, or else 0
-	inverse  [3]vec  // rows, if steady
+	steady   bool        // the inverse adds little rounding
+	square   float64     // the square of the scale if the transform is steady and keeps shapes, or else 0
+	inverse  [3]vec      // rows, if steady
+	roundoff roundoff[T] // if steady
 	at       broadside.Transform[T, V]
 }
 
@@ -149,24 +150,6 @@ func (p *placement[T, V]) worldHit(h *Hit[T, V]) {
 	}
 }
 
-// localRay fills a query with a ray in the mesh's space, with a new reach. It is false if that way does not serve.
-func (p *placement[T, V]) localRay(to, q *query.Params[T, V], reach T) bool {
-	if !p.steady {
-		return false
-	}
-	from, way := geom.Of[T](&q.A).Wide().Sub(geom.Of[T](&p.at.Origin).Wide()), geom.Of[T](&q.Dir).Wide()
-	var zero T // or NaN, if a number is not finite
-	for k := range len(q.A) {
-		row := &p.inverse[k]
-		origin, dir := T(row.Dot(from)), T(row.Dot(way))
-		to.A[k], to.B[k] = origin, origin
-		to.Aim(k, dir)
-		zero += T(origin*0) + T(dir*0)
-	}
-	to.Shape, to.Fault, to.Mask, to.Skip, to.Range[0], to.Range[1] = query.Slab, query.Unset, q.Mask, -1, q.Start(), reach
-	return zero == 0
-}
-
 // localCapsule takes a capsule into the mesh's space. It is false if that way does not serve.
 func (p *placement[T, V]) localCapsule(to, c *broadside.Capsule[T, V]) bool {
 	if p.square == 0 {
@@ -179,11 +162,11 @@ func (p *placement[T, V]) localCapsule(to, c *broadside.Capsule[T, V]) bool {
 }
 
 // localize fills a probe with one in the mesh's space. It is false if that way does not serve.
-func (p *placement[T, V]) localize(to, from *probe[T, V]) bool {
-	q := &from.Params
+func (in *instance[T, V]) localize(to, from *probe[T, V]) bool {
+	p, q := &in.placement, &from.Params
 	switch {
 	case from.isRay():
-		return p.localRay(&to.Params, q, q.Reach())
+		return in.localRay(&to.Params, &to.world, q, q.Reach())
 	case p.square == 0:
 		return false
 	case from.isCapsule:

@@ -72,6 +72,16 @@ func (in *instance[T, V]) worldFace(f *Face[T, V], addr abi.Addr) *Face[T, V] {
 	return f
 }
 
+// placeCorners gives f the corners of a face in the world.
+func (in *instance[T, V]) placeCorners(f *facet, addr abi.Addr) {
+	var rounded Face[T, V]
+	in.worldFace(&rounded, addr)
+	last := len(rounded.Corners[0]) - 1
+	for i := range f.corner {
+		f.corner[i] = geom.Of[T](&rounded.Corners[min(i, last)]).Wide()
+	}
+}
+
 // mayMatch reports whether q matches the face's box.
 func (f *Face[T, V]) mayMatch(q *query.Params[T, V]) bool {
 	var box broadside.Box[T, V]

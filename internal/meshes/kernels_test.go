@@ -13,6 +13,7 @@ import (
 	"github.com/broadside/broadside/internal/meshes/abi"
 	"github.com/broadside/broadside/internal/meshes/dispatch"
 	"github.com/broadside/broadside/internal/meshes/fallback"
+	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/testing/kit"
 	"github.com/broadside/broadside/internal/unwrap"
@@ -163,7 +164,18 @@ func (w *world[T, V]) setUp(walker *abi.Walker[T, V], shape *abi.Capsule[T, V]) 
 		w.mesh.startCast(walker, c, &delta, w.mask(), 1)
 		return castShape(shape, c, &delta)
 	}
-	return w.mesh.start(walker, w.query(), !w.OneIn(3))
+	return w.start(walker, !w.OneIn(3))
+}
+
+// start starts the walk of a query. It widens some rays, as the search of an instance does.
+func (w *world[T, V]) start(walker *abi.Walker[T, V], first bool) abi.Search {
+	q := w.query()
+	if w.OneIn(2) {
+		return w.mesh.start(walker, q, nil, first)
+	}
+	var in instance[T, V]
+	in.roundoff.ofVertices = geom.Vec[T]{X: w.radius() / 16, Y: w.radius() / 16, Z: w.radius() / 16}
+	return w.mesh.start(walker, q, &worldRay[T, V]{instance: &in}, first)
 }
 
 // outcome is all of a walker that a kernel defines.
@@ -223,7 +235,7 @@ func compareKernels[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *kit.
 	batch := &kit.Guarded[abi.Batch](t, 1)[0]
 	search, n := abi.Search(g.Intn(int(abi.EachPoint)+1)), 1+g.Intn(abi.Members)
 	for member := 0; member < n; {
-		if w.mesh.start(&walkers[member], w.query(), search.First()) == search {
+		if w.start(&walkers[member], search.First()) == search {
 			batch.Add(uint32(member), walkers[member].Next)
 			member++
 		}
@@ -293,7 +305,7 @@ func treeChangesNoAnswer[T broadside.Float, V broadside.Vec[T]](t *testing.T, g 
 		var hits, overlaps, stops []Hit[T, V]
 		var hit Hit[T, V]
 		for i := range alone {
-			hits, overlaps = alone[i].AppendHits(hits, q), alone[i].AppendOverlaps(overlaps, c, mask)
+			hits, overlaps = alone[i].AppendHits(hits, q, nil), alone[i].AppendOverlaps(overlaps, c, mask)
 			if alone[i].Cast(c, &delta, mask, 1, &hit) {
 				stops = append(stops, hit)
 			}
@@ -301,10 +313,10 @@ func treeChangesNoAnswer[T broadside.Float, V broadside.Vec[T]](t *testing.T, g 
 		slices.SortFunc(hits, CompareHits)
 		slices.SortFunc(overlaps, CompareOverlaps)
 		slices.SortFunc(stops, CompareHits)
-		require.Equal(t, text(hits...), text(w.mesh.AppendHits(nil, q)...))
+		require.Equal(t, text(hits...), text(w.mesh.AppendHits(nil, q, nil)...))
 		require.Equal(t, text(overlaps...), text(w.mesh.AppendOverlaps(nil, c, mask)...))
-		require.Equal(t, len(hits) > 0, w.mesh.Any(q))
-		require.Equal(t, len(hits) > 0, w.mesh.First(q, &hit))
+		require.Equal(t, len(hits) > 0, w.mesh.Any(q, nil))
+		require.Equal(t, len(hits) > 0, w.mesh.First(q, nil, &hit))
 		if len(hits) > 0 {
 			require.Equal(t, text(hits[0]), text(hit))
 		}

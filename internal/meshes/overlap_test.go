@@ -30,7 +30,8 @@ func TestTheKernelFindsMostContacts(t *testing.T) {
 			var w abi.Walker[float32, [3]float32]
 			var shape abi.Capsule[float32, [3]float32]
 			m.startOverlaps(&w, &c, broadside.All)
-			for search := overlapShape(&shape, &c); m.advance(search, &w, &shape); {
+			overlapShape(&shape, &c)
+			for m.advance(abi.EachOverlap, &w, &shape) {
 				lane := takeLane(&w)
 				var f facet
 				load(&f, m.leaf(w.Leaf), lane)

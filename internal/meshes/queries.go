@@ -13,9 +13,10 @@ import (
 )
 
 // The queries of this file must be valid. A caller that has a hit already can lower a query's Reach.
+// A world is nil, unless the query is a ray that has been taken into an instance.
 
 // First finds the nearest face that matches, and of those the lowest. On a miss it leaves hit alone.
-func (m *Mesh[T, V]) First(q *query.Params[T, V], hit *Hit[T, V]) bool {
+func (m *Mesh[T, V]) First(q *query.Params[T, V], world *worldRay[T, V], hit *Hit[T, V]) bool {
 	if q.Shape == query.Planes {
 		lowest := abi.NoFace
 		for face := range m.inFrustum(q) {
@@ -27,19 +28,19 @@ func (m *Mesh[T, V]) First(q *query.Params[T, V], hit *Hit[T, V]) bool {
 		return lowest != abi.NoFace
 	}
 	var w abi.Walker[T, V]
-	search := m.start(&w, q, true)
+	search := m.start(&w, q, world, true)
 	dispatch.Seek(search, &w, m.slab, nil)
-	return m.finishFirst(search, &w, q, hit)
+	return m.finishFirst(search, &w, q, world, hit)
 }
 
 // finishFirst takes a walker to its end, and describes the face that it found.
-func (m *Mesh[T, V]) finishFirst(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V], hit *Hit[T, V]) bool {
+func (m *Mesh[T, V]) finishFirst(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V], world *worldRay[T, V], hit *Hit[T, V]) bool {
 	for !w.Ended() && m.advance(search, w, nil) {
 		leaf, lane := m.leaf(w.Leaf), takeLane(w)
 		if search == abi.EachBox && leaf.Faces[lane] > w.Face {
 			continue
 		}
-		if dist, ok := settle(w, q, leaf, lane); ok {
+		if dist, ok := settle(w, q, world, leaf, lane); ok {
 			offer(w, leaf, lane, dist)
 		}
 	}
@@ -62,7 +63,7 @@ func takeLane[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V]) int {
 }
 
 // Any reports whether a face matches.
-func (m *Mesh[T, V]) Any(q *query.Params[T, V]) bool {
+func (m *Mesh[T, V]) Any(q *query.Params[T, V], world *worldRay[T, V]) bool {
 	if q.Shape == query.Planes {
 		for range m.inFrustum(q) {
 			return true
@@ -70,22 +71,22 @@ func (m *Mesh[T, V]) Any(q *query.Params[T, V]) bool {
 		return false
 	}
 	var w abi.Walker[T, V]
-	search := m.start(&w, q, false)
+	search := m.start(&w, q, world, false)
 	dispatch.Seek(search, &w, m.slab, nil)
 	if w.Settled() {
 		return w.Lanes != 0
 	}
-	return m.finishAny(search, &w, q)
+	return m.finishAny(search, &w, q, world)
 }
 
 // finishAny takes a walker on until a face matches.
-func (m *Mesh[T, V]) finishAny(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V]) bool {
+func (m *Mesh[T, V]) finishAny(search abi.Search, w *abi.Walker[T, V], q *query.Params[T, V], world *worldRay[T, V]) bool {
 	for m.advance(search, w, nil) {
 		lane := takeLane(w)
 		if w.Dist[lane] != abi.Doubt {
 			return true
 		}
-		if _, ok := settle(w, q, m.leaf(w.Leaf), lane); ok {
+		if _, ok := settle(w, q, world, m.leaf(w.Leaf), lane); ok {
 			return true
 		}
 	}
@@ -93,7 +94,7 @@ func (m *Mesh[T, V]) finishAny(search abi.Search, w *abi.Walker[T, V], q *query.
 }
 
 // AppendHits appends every face that matches, in the order of First.
-func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T, V] {
+func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V], world *worldRay[T, V]) []Hit[T, V] {
 	before := len(dst)
 	if q.Shape == query.Planes {
 		for face := range m.inFrustum(q) {
@@ -101,10 +102,10 @@ func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T,
 		}
 	} else {
 		var w abi.Walker[T, V]
-		search := m.start(&w, q, false)
+		search := m.start(&w, q, world, false)
 		for m.advance(search, &w, nil) {
 			leaf, lane := m.leaf(w.Leaf), takeLane(&w)
-			dist, ok := settle(&w, q, leaf, lane)
+			dist, ok := settle(&w, q, world, leaf, lane)
 			if !ok {
 				continue
 			}
@@ -121,7 +122,7 @@ func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *query.Params[T, V]) []Hit[T,
 }
 
 // settle returns the distance of a face that a walker has stopped at, and whether it matches.
-func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V], leaf *abi.Leaf[T, V], lane int) (T, bool) {
+func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query.Params[T, V], world *worldRay[T, V], leaf *abi.Leaf[T, V], lane int) (T, bool) {
 	if dist := w.Dist[lane]; dist != abi.Doubt {
 		return dist, true
 	}
@@ -140,7 +141,11 @@ func settle[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], q *query
 		wide, _, touches := f.sweep(a, b, dir)
 		t, ok = query.Min(query.Max(T(wide), entry), exit), touches
 	case query.Max(entry, w.Floor) <= query.Min(exit, w.Limit): // which is far quicker to rule a face out
-		wide, meets := f.meetsRay(a, dir, float64(abi.Epsilon[T]()/16))
+		tolerance := float64(abi.Epsilon[T]() / 16)
+		wide, meets := f.meetsRay(a, dir, tolerance)
+		if !meets && world != nil {
+			wide, meets = world.meets(w.Leaf.Addr(lane), tolerance)
+		}
 		t, ok = T(wide), meets
 	}
 	return t + 0, ok && w.Start <= t && t <= w.Best

@@ -58,12 +58,13 @@ func describeRay[T broadside.Float, V broadside.Vec[T]](hit *Hit[T, V], w *abi.W
 	}
 	way := geom.Of[T](&w.Dir)
 	square := normal.Dot(normal)
-	if square == 0 { // the face is so small that its normal underflowed
-		normal, square = way.Neg(), way.Dot(way)
+	point := geom.Of[T](&q.A).Add(geom.Of[T](&q.Dir).Scale(t))
+	if square == 0 {
+		// The normal has underflowed, or the face has an area only in the world. So it has no plane to move the point onto.
+		normal, square, corner = way.Neg(), way.Dot(way), point
 	}
 	back := normal.Dot(way) >= 0
 	normal = normal.Scale([2]T{1, -1}[query.Bit(back)]).Over(geom.Sqrt(square))
-	point := geom.Of[T](&q.A).Add(geom.Of[T](&q.Dir).Scale(t))
 	point = point.Sub(normal.Scale(normal.Dot(point.Sub(corner))))
 	hit.ID, hit.Face = 0, int32(leaf.Faces[lane])
 	hit.Entry, hit.DistSq, hit.Depth, hit.Back = t, 0, 0, back

@@ -53,7 +53,7 @@ func sureCallsAreRight[T broadside.Float, V broadside.Vec[T]](t *testing.T, g *k
 		load(&f, m.leaf(m.root), 0)
 		want, meets := f.meetsRay(geom.Of[T](&ray.Origin).Wide(), geom.Of[T](&ray.Dir).Wide(), 0)
 		var w abi.Walker[T, V]
-		dispatch.Seek(m.start(&w, unwrap.Query(&q), false), &w, m.slab, nil)
+		dispatch.Seek(m.start(&w, unwrap.Query(&q), nil, false), &w, m.slab, nil)
 		margin, right := float64(abi.RayMargin[T]())/2, true
 		switch {
 		case w.Lanes == 0:

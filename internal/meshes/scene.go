@@ -98,6 +98,8 @@ func (in *instance[T, V]) plan(p *placement[T, V], box *broadside.Box[T, V], at 
 		return refusal(in.id, "its transform is not finite, or takes the mesh to infinity")
 	case !invertible:
 		return refusal(in.id, "its transform has no inverse")
+	case p.steady:
+		p.setRoundoff(&in.mesh.hull)
 	}
 	return nil
 }

@@ -30,13 +30,12 @@ type window[T broadside.Float, V broadside.Vec[T]] struct {
 	floors, limits, picks [windowSize]lead
 
 	// The tries of a round.
-	tries     int
-	triers    [windowSize]uint8
-	instances [windowSize]*instance[T, V]
-	meshes    [windowSize]*Mesh[T, V]
-	locals    [windowSize]query.Params[T, V]
-	hits      [windowSize]Hit[T, V]
-	found     [windowSize]bool
+	tries  int
+	triers [windowSize]uint8
+	worlds [windowSize]worldRay[T, V]
+	locals [windowSize]query.Params[T, V]
+	hits   [windowSize]Hit[T, V]
+	found  [windowSize]bool
 }
 
 // member is a ray of a window.
@@ -108,8 +107,7 @@ func (s *Scene[T, V]) Batch(hits []Hit[T, V], found []bool, qs []query.Params[T,
 			}
 			w.members[j].local = nil
 		}
-		clear(w.instances[:n]) // the window must not keep a mesh alive
-		clear(w.meshes[:n])
+		clear(w.worlds[:n]) // the window must not keep a mesh alive
 	}
 	loan.giveBack()
 }
@@ -259,10 +257,10 @@ func (w *window[T, V]) pick(n int) (live int) {
 
 // add lists a try. It is false if the instance must be searched in the world's space.
 func (w *window[T, V]) add(owner uint8, in *instance[T, V], q *query.Params[T, V]) bool {
-	if !in.localRay(&w.locals[w.tries], q, w.members[owner].reach) {
+	if !in.localRay(&w.locals[w.tries], &w.worlds[w.tries], q, w.members[owner].reach) {
 		return false
 	}
-	w.triers[w.tries], w.instances[w.tries], w.meshes[w.tries] = owner, in, in.mesh
+	w.triers[w.tries] = owner
 	w.tries++
 	return true
 }
@@ -271,19 +269,20 @@ func (w *window[T, V]) add(owner uint8, in *instance[T, V], q *query.Params[T, V
 func (w *window[T, V]) run(first bool) {
 	n := w.tries
 	w.tries = 0
+	all := targets[T, V]{worlds: w.worlds[:n]}
 	if !first {
-		AnyOfEach(w.found[:n], w.meshes[:n], w.locals[:n])
+		runBatch(nil, w.found[:n], all, w.locals[:n])
 		for k, j := range w.triers[:n] {
 			w.members[j].found = w.found[k]
 			w.limits[j] &= lead(query.Bit(w.found[k]) - 1)
 		}
 		return
 	}
-	FirstOfEach(w.hits[:n], w.meshes[:n], w.locals[:n])
+	runBatch(w.hits[:n], nil, all, w.locals[:n])
 	for k, j := range w.triers[:n] {
 		if m, hit := &w.members[j], &w.hits[k]; hit.Face >= 0 {
-			if hit.ID = w.instances[k].id; m.offer(hit, &m.reach) {
-				m.local, w.limits[j] = w.instances[k], leadAt(m.reach)+1<<(positionBits+memberBits)
+			if hit.ID = w.worlds[k].instance.id; m.offer(hit, &m.reach) {
+				m.local, w.limits[j] = w.worlds[k].instance, leadAt(m.reach)+1<<(positionBits+memberBits)
 			}
 		}
 	}

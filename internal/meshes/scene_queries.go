@@ -5,7 +5,6 @@ import (
 
 	"github.com/broadside/broadside"
 	"github.com/broadside/broadside/internal/meshes/abi"
-	"github.com/broadside/broadside/internal/meshes/geom"
 	"github.com/broadside/broadside/internal/query"
 	"github.com/broadside/broadside/internal/unwrap"
 )
@@ -16,6 +15,15 @@ type probe[T broadside.Float, V broadside.Vec[T]] struct {
 	except             int32
 	isCapsule          bool
 	capsule            broadside.Capsule[T, V]
+	world              worldRay[T, V] // of a ray in an instance's space
+}
+
+// inWorld returns the world of a ray in an instance's space, and otherwise nil.
+func (p *probe[T, V]) inWorld() *worldRay[T, V] {
+	if p.world.instance == nil {
+		return nil
+	}
+	return &p.world
 }
 
 func (p *probe[T, V]) set(q *query.Params[T, V]) {
@@ -48,14 +56,14 @@ func (p *probe[T, V]) first(m *Mesh[T, V], hit *Hit[T, V]) bool {
 	if p.isCapsule {
 		return m.Cast(&p.capsule, &p.Dir, p.Mask, p.Reach(), hit)
 	}
-	return m.First(&p.Params, hit)
+	return m.First(&p.Params, p.inWorld(), hit)
 }
 
 func (p *probe[T, V]) appendHits(dst []Hit[T, V], m *Mesh[T, V]) []Hit[T, V] {
 	if p.isCapsule {
 		return m.AppendOverlaps(dst, &p.capsule, p.Mask)
 	}
-	return m.AppendHits(dst, &p.Params)
+	return m.AppendHits(dst, &p.Params, p.inWorld())
 }
 
 // leader is the first hit so far.
@@ -89,7 +97,8 @@ func (v *visit[T, V]) first(m *Mesh[T, V]) bool {
 	if v.isCapsule {
 		return m.Cast(&v.capsule, &v.Dir, v.Mask, v.Reach(), &v.hit)
 	}
-	return m.finishFirst(m.start(&v.walker, &v.Params, true), &v.walker, &v.Params, &v.hit)
+	search := m.start(&v.walker, &v.Params, v.inWorld(), true)
+	return m.finishFirst(search, &v.walker, &v.Params, v.inWorld(), &v.hit)
 }
 
 // search looks in an instance for a hit that is before the leader.
@@ -193,10 +202,11 @@ func (s *Scene[T, V]) Any(q *query.Params[T, V]) (found bool) {
 
 func (in *instance[T, V]) any(p *probe[T, V], v *visit[T, V]) (found bool) {
 	if in.localize(&v.probe, p) {
-		return in.mesh.finishAny(in.mesh.start(&v.walker, &v.Params, false), &v.walker, &v.Params)
+		search := in.mesh.start(&v.walker, &v.Params, v.inWorld(), false)
+		return in.mesh.finishAny(search, &v.walker, &v.Params, v.inWorld())
 	}
 	in.patches(&p.Params, func(patch Mesh[T, V]) bool {
-		found = patch.Any(&p.Params)
+		found = patch.Any(&p.Params, nil)
 		return !found
 	})
 	return found
@@ -248,45 +258,4 @@ func (in *instance[T, V]) appendHits(dst []Hit[T, V], p *probe[T, V]) []Hit[T, V
 		}
 	}
 	return dst
-}
-
-// AppendContaining appends the ids of the instances that contain a point, in rising order.
-func (s *Scene[T, V]) AppendContaining(dst []int32, point *V) []int32 {
-	before := len(dst)
-	s.tree.Each(broadside.InBox(broadside.Box[T, V]{Min: *point, Max: *point}), func(h broadside.Hit[T, V]) bool {
-		if in := &s.instances[h.ID]; in.contains(point) {
-			dst = append(dst, in.id)
-		}
-		return true
-	})
-	slices.Sort(dst[before:])
-	return dst
-}
-
-func (in *instance[T, V]) contains(point *V) (inside bool) {
-	if in.steady {
-		var local V
-		in.localPoint(&local, point)
-		return in.mesh.Contains(&local)
-	}
-	// Count the faces on the way out along +X, as Mesh.Contains does.
-	way := query.Corners[T, V]{Min: *point, Max: *point}
-	way.Max[0] = query.Inf[T]()
-	var q query.Params[T, V]
-	q.SetBox(&way)
-	at := geom.Of[T](point).Wide()
-	in.patches(&q, func(patch Mesh[T, V]) bool {
-		leaf := patch.leaf(patch.root)
-		for lane := 0; lane < abi.Lanes && leaf.Cats[lane] != 0; lane++ {
-			var f facet
-			load(&f, leaf, lane)
-			if f.touchesBox(at, at) {
-				inside = true
-				return false
-			}
-			inside = inside != f.crosses(at)
-		}
-		return true
-	})
-	return inside
 }

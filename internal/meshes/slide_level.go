@@ -120,11 +120,7 @@ func (in *instance[T, V]) loadNear(f *nearFace, face int32) {
 	load(&f.facet, in.mesh.leaf(addr.Leaf()), addr.Lane())
 	f.id, f.face = in.id, face
 	if in.square == 0 {
-		var rounded Face[T, V]
-		in.worldFace(&rounded, addr)
-		for i := range f.corner {
-			f.corner[i] = geom.Of[T](&rounded.Corners[i]).Wide()
-		}
+		in.placeCorners(&f.facet, addr)
 	} else {
 		x, y, z, origin := columns(&in.at)
 		for i := range f.corner {

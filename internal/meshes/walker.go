@@ -34,7 +34,7 @@ func (m *Mesh[T, V]) advance(search abi.Search, w *abi.Walker[T, V], c *abi.Caps
 // face, or else for each face.
 //
 // This is a tenth of a ray's time. Arrays get a statement each, since Go copies them twice in a joint assignment.
-func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first bool) abi.Search {
+func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], world *worldRay[T, V], first bool) abi.Search {
 	m.begin(w, q.Mask, q.Skip)
 	each := abi.Search(query.Bit(!first))
 	floor, reach := q.Range[0], min(q.Range[1], query.Largest[T]())
@@ -60,7 +60,9 @@ func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first boo
 	}
 
 	w.InvNear = q.Inv
+	w.Origin = q.A
 	w.Dir = q.Dir
+	w.Blur = 0
 	w.Floor, w.Limit = floor*(1-abi.RayMargin[T]()), reach*(1+abi.RayMargin[T]())
 	spread := geom.Abs(q.Dir[0]) + geom.Abs(q.Dir[1])
 	if z == 2 {
@@ -68,6 +70,9 @@ func (m *Mesh[T, V]) start(w *abi.Walker[T, V], q *query.Params[T, V], first boo
 	}
 	if w.Per, w.Spread = 1, spread; spread < 0x1p-20 || spread > 0x1p20 {
 		rescale(w)
+	}
+	if world != nil {
+		widen(w, q, &world.instance.roundoff)
 	}
 	return abi.FirstRay + each
 }

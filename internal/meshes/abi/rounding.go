@@ -23,7 +23,16 @@ const (
 	CornerNoise = 2
 	// InwardNoise bounds the error in how far inside an edge a point lies.
 	InwardNoise = 8
+	// ApplyNoise bounds the error of a transformed vertex, over the sum of its terms' magnitudes. It includes
+	// the error of a ray's direction in the mesh's space, over the length of the mesh.
+	ApplyNoise = 3
+	// LocalNoise bounds the error of a ray in a mesh's space, over the size of its origin there.
+	LocalNoise = 2
 )
+
+// InverseNoise bounds the relative error that a steady transform's inverse gives a point, over the transform's
+// condition number. That arithmetic is in float64.
+const InverseNoise = 0x1p-42
 
 // A normal at a face's rim is the way to the axis, which rounding turns the more the shorter it is. A kernel leaves
 // the contact to Go unless that way is longer than these shares of the face's reach and of the radius.
@@ -31,6 +40,9 @@ const (
 	RimReach  = 1.0 / 128
 	RimRadius = 1.0 / 4
 )
+
+// EdgeLength bounds the length of a triangle's edges, as a multiple of its SizeRow.
+const EdgeLength = 4
 
 // Epsilon returns the gap between 1 and the next T.
 func Epsilon[T broadside.Float]() T {

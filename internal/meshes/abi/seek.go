@@ -80,10 +80,14 @@ type Walker[T broadside.Float, V broadside.Vec[T]] struct {
 
 	// Only a ray has these. Boxes from Floor to Limit pass: those are Start and Best, widened by RayMargin.
 	Floor, Limit T
+	Origin       V
 	// Dir is the direction times Per, a power of two, so that products do not overflow. Spread is the sum of
 	// its magnitudes.
 	Dir         V
 	Per, Spread T
+	// Blur is 0, or leaves in doubt the faces that the ray passes within some distance of. It is
+	// that distance times Spread and EdgeLength.
+	Blur T
 
 	Dist [Lanes]T
 	// The stack. A key is the top word of the distance of a box. Only a First search has keys.

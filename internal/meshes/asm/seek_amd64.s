@@ -807,43 +807,45 @@ next:
 	MOVBLZX 33(AX), R8                   // Walker.Near[1]
 	MOVBLZX 35(AX), R9                   // Walker.Far[0]
 	MOVBLZX 36(AX), R10                  // Walker.Far[1]
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
-	VMOVUPS (DI)(DX*4), Y2               // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(AX), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(AX), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (DI)(R9*4), Y3               // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (DI)(DX*4), Y1               // Block.NearX
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 64(AX), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 80(AX), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (DI)(R9*4), Y2               // Block.FarX
+	VBROADCASTSS 56(AX), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 72(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 84(AX), Y3              // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VMOVUPS (DI)(R8*4), Y4               // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(AX), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R10*4), Y4              // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (DI)(R8*4), Y3               // Block.NearY
+	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 68(AX), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R10*4), Y3              // Block.FarY
+	VBROADCASTSS 60(AX), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 76(AX), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
 	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPOR Y2, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, R8
 	MOVQ R8, DX
 	ANDQ $+7, DX
@@ -853,12 +855,12 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -876,16 +878,16 @@ leaf:
 	ADDQ CX, DI
 	SUBQ $+8, DI
 	VMOVUPS 64(DI), Y0                   // Leaf.X0
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
+	VBROADCASTSS 88(AX), Y1              // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(DI), Y3                  // Leaf.Y0
-	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VBROADCASTSS 92(AX), Y4              // Walker.Origin[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(DI), Y6                  // Leaf.NormalX
-	VBROADCASTSS 88(AX), Y7              // Walker.Dir[0]
+	VBROADCASTSS 96(AX), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(DI), Y9                  // Leaf.NormalY
-	VBROADCASTSS 92(AX), Y10             // Walker.Dir[1]
+	VBROADCASTSS 100(AX), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -908,17 +910,19 @@ leaf:
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y3
 	VADDPS Y3, Y1, Y1
-	VMINPS Y4, Y11, Y3
-	VMAXPS Y4, Y11, Y4
 	VADDPS Y1, Y0, Y0
 	VMULPS fill3500000035000000<>+0(SB), Y0, Y0
+	VMINPS Y4, Y11, Y1
+	VMAXPS Y4, Y11, Y3
+	VBROADCASTSS 112(AX), Y4             // Walker.Blur
+	VADDPS Y4, Y0, Y0
 	VADDPS fill380000003800000<>+0(SB), Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y1
-	VCMPPS $0x11, Y3, Y0, Y7
-	VCMPPS $0x11, Y1, Y4, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y0, Y4
+	VCMPPS $0x11, Y1, Y0, Y7
+	VCMPPS $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPS $0x11, Y1, Y3, Y1
-	VCMPPS $0x11, Y4, Y0, Y0
+	VCMPPS $0x11, Y4, Y1, Y1
+	VCMPPS $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VMOVMSKPS Y7, R8
 	CMPQ R8, $+255
@@ -929,7 +933,7 @@ leaf:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(AX), Y5              // Walker.Per
+	VBROADCASTSS 104(AX), Y5             // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -937,7 +941,7 @@ leaf:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(AX), Y4             // Walker.Spread
+	VBROADCASTSS 108(AX), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -973,7 +977,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -1027,7 +1031,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 84(AX), Y2              // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -1035,10 +1039,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 136(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 500(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 148(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -1053,12 +1057,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -1096,31 +1100,33 @@ next:
 	MOVBLZX 33(AX), R8                   // Walker.Near[1]
 	MOVBLZX 35(AX), R9                   // Walker.Far[0]
 	MOVBLZX 36(AX), R10                  // Walker.Far[1]
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
-	VMOVUPS (DI)(DX*4), Y2               // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(AX), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(AX), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (DI)(R9*4), Y3               // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (DI)(DX*4), Y1               // Block.NearX
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 64(AX), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 80(AX), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (DI)(R9*4), Y2               // Block.FarX
+	VBROADCASTSS 56(AX), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 72(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 84(AX), Y3              // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VMOVUPS (DI)(R8*4), Y4               // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(AX), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R10*4), Y4              // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (DI)(R8*4), Y3               // Block.NearY
+	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 68(AX), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R10*4), Y3              // Block.FarY
+	VBROADCASTSS 60(AX), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 76(AX), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, DX
@@ -1136,10 +1142,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -1157,16 +1163,16 @@ leaf:
 	ADDQ CX, DI
 	SUBQ $+8, DI
 	VMOVUPS 64(DI), Y0                   // Leaf.X0
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
+	VBROADCASTSS 88(AX), Y1              // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(DI), Y3                  // Leaf.Y0
-	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VBROADCASTSS 92(AX), Y4              // Walker.Origin[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(DI), Y6                  // Leaf.NormalX
-	VBROADCASTSS 88(AX), Y7              // Walker.Dir[0]
+	VBROADCASTSS 96(AX), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(DI), Y9                  // Leaf.NormalY
-	VBROADCASTSS 92(AX), Y10             // Walker.Dir[1]
+	VBROADCASTSS 100(AX), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -1189,17 +1195,19 @@ leaf:
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y3
 	VADDPS Y3, Y1, Y1
-	VMINPS Y4, Y11, Y3
-	VMAXPS Y4, Y11, Y4
 	VADDPS Y1, Y0, Y0
 	VMULPS fill3500000035000000<>+0(SB), Y0, Y0
+	VMINPS Y4, Y11, Y1
+	VMAXPS Y4, Y11, Y3
+	VBROADCASTSS 112(AX), Y4             // Walker.Blur
+	VADDPS Y4, Y0, Y0
 	VADDPS fill380000003800000<>+0(SB), Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y1
-	VCMPPS $0x11, Y3, Y0, Y7
-	VCMPPS $0x11, Y1, Y4, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y0, Y4
+	VCMPPS $0x11, Y1, Y0, Y7
+	VCMPPS $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPS $0x11, Y1, Y3, Y1
-	VCMPPS $0x11, Y4, Y0, Y0
+	VCMPPS $0x11, Y4, Y1, Y1
+	VCMPPS $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VMOVMSKPS Y7, R8
 	CMPQ R8, $+255
@@ -1210,7 +1218,7 @@ leaf:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(AX), Y5              // Walker.Per
+	VBROADCASTSS 104(AX), Y5             // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -1218,7 +1226,7 @@ leaf:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(AX), Y4             // Walker.Spread
+	VBROADCASTSS 108(AX), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -1252,7 +1260,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -1261,12 +1269,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -1337,11 +1345,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -1443,7 +1451,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -1495,7 +1503,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -1503,10 +1511,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 136(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 500(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 148(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -1521,12 +1529,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -1590,10 +1598,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -1693,7 +1701,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -1702,12 +1710,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -1794,11 +1802,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -1871,7 +1879,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -1923,7 +1931,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -1931,10 +1939,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 136(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 500(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 148(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -1949,12 +1957,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -2012,10 +2020,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 144(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 128(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 128(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -2071,7 +2079,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -2080,12 +2088,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 136(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 148(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -2143,10 +2151,10 @@ next:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 144(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 128(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 128(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R10, $+0
 	CMOVQNE R11, BX
 	SUBQ R10, SI
@@ -2413,7 +2421,7 @@ leaf:
 	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	VMOVUPS Y2, 104(AX)                  // Walker.Dist
+	VMOVUPS Y2, 116(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	MOVL R8, 28(AX)                      // Walker.Lanes
@@ -2422,12 +2430,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -2514,11 +2522,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 132(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 144(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 128(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 128(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -2738,7 +2746,7 @@ leaf:
 	VMOVMSKPS Y1, R8
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -2790,7 +2798,7 @@ cull3:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -2798,10 +2806,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 136(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 500(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 148(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -2816,12 +2824,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -2908,11 +2916,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 132(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 144(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 128(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 128(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -3236,7 +3244,7 @@ leaf:
 	VMOVMSKPS Y1, R8
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(AX)                  // Walker.Dist
+	VMOVUPS Y0, 116(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -3288,7 +3296,7 @@ cull3:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -3296,10 +3304,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 136(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 500(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 148(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -3314,12 +3322,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 136(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3359,54 +3367,57 @@ next:
 	MOVBLZX 35(AX), R10                  // Walker.Far[0]
 	MOVBLZX 36(AX), R11                  // Walker.Far[1]
 	MOVBLZX 37(AX), R12                  // Walker.Far[2]
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
-	VMOVUPS (DI)(DX*4), Y2               // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(AX), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(AX), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (DI)(R10*4), Y3              // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (DI)(DX*4), Y1               // Block.NearX
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 72(AX), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 96(AX), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (DI)(R10*4), Y2              // Block.FarX
+	VBROADCASTSS 60(AX), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 84(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 100(AX), Y3             // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VMOVUPS (DI)(R8*4), Y4               // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(AX), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R11*4), Y4              // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (DI)(R8*4), Y3               // Block.NearY
+	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 76(AX), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R11*4), Y3              // Block.FarY
+	VBROADCASTSS 64(AX), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 88(AX), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VMOVUPS (DI)(R9*4), Y4               // Block.NearZ
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(AX), Y5              // Walker.InvNear[2]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R12*4), Y4              // Block.FarZ
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS (DI)(R9*4), Y3               // Block.NearZ
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 80(AX), Y4              // Walker.InvNear[2]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R12*4), Y3              // Block.FarZ
+	VBROADCASTSS 68(AX), Y4              // Walker.To[2]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 92(AX), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
 	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPOR Y2, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, R8
 	MOVQ R8, DX
 	ANDQ $+7, DX
@@ -3416,12 +3427,12 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -3439,23 +3450,23 @@ leaf:
 	ADDQ CX, DI
 	SUBQ $+8, DI
 	VMOVUPS 64(DI), Y0                   // Leaf.X0
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
+	VBROADCASTSS 104(AX), Y1             // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(DI), Y2                  // Leaf.Y0
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
+	VBROADCASTSS 108(AX), Y3             // Walker.Origin[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(DI), Y4                  // Leaf.Z0
-	VBROADCASTSS 56(AX), Y5              // Walker.From[2]
+	VBROADCASTSS 112(AX), Y5             // Walker.Origin[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(DI), Y6                  // Leaf.NormalX
-	VBROADCASTSS 104(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSS 116(AX), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(DI), Y9                  // Leaf.NormalY
-	VBROADCASTSS 108(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSS 120(AX), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(DI), Y9                  // Leaf.NormalZ
-	VBROADCASTSS 112(AX), Y11            // Walker.Dir[2]
+	VBROADCASTSS 124(AX), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -3498,21 +3509,24 @@ leaf:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(DI), Y7                  // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(AX), Y9             // Walker.Spread
+	VBROADCASTSS 132(AX), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
-	VMINPS Y0, Y10, Y7
-	VMINPS Y2, Y7, Y7
+	VBROADCASTSS 136(AX), Y11            // Walker.Blur
+	VMULPS Y11, Y7, Y7
+	VMINPS Y0, Y10, Y11
+	VMINPS Y2, Y11, Y11
 	VMAXPS Y0, Y10, Y0
 	VMAXPS Y2, Y0, Y0
 	VMULPS fill3540000035400000<>+0(SB), Y4, Y2
+	VADDPS Y7, Y2, Y2
 	VADDPS fill380000003800000<>+0(SB), Y2, Y2
 	VPXOR fill8000000080000000<>+0(SB), Y2, Y4
-	VCMPPS $0x11, Y7, Y2, Y10
-	VCMPPS $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPS $0x11, Y4, Y7, Y4
+	VCMPPS $0x11, Y11, Y2, Y7
+	VCMPPS $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPS $0x11, Y4, Y11, Y4
 	VCMPPS $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VMOVMSKPS Y0, R8
@@ -3526,9 +3540,9 @@ leaf:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(AX), Y6             // Walker.Per
-	VMULPS Y6, Y5, Y7
-	VADDPS fill0<>+0(SB), Y7, Y7
+	VBROADCASTSS 128(AX), Y6             // Walker.Per
+	VMULPS Y6, Y5, Y10
+	VADDPS fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y2, Y2
 	VADDPS Y2, Y1, Y1
@@ -3544,18 +3558,18 @@ leaf:
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
 	VBROADCASTSS 40(AX), Y3              // Walker.Start
-	VSUBPS Y7, Y3, Y4
+	VSUBPS Y10, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
 	VCMPPS $0x11, Y4, Y1, Y1
-	VCMPPS $0x11, Y3, Y7, Y3
+	VCMPPS $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y7, Y2, Y1
+	VBLENDVPS Y1, Y10, Y2, Y1
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
@@ -3571,7 +3585,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -3625,7 +3639,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 100(AX), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -3633,10 +3647,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 156(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 524(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 172(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -3651,12 +3665,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3696,42 +3710,45 @@ next:
 	MOVBLZX 35(AX), R10                  // Walker.Far[0]
 	MOVBLZX 36(AX), R11                  // Walker.Far[1]
 	MOVBLZX 37(AX), R12                  // Walker.Far[2]
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
-	VMOVUPS (DI)(DX*4), Y2               // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(AX), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(AX), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (DI)(R10*4), Y3              // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (DI)(DX*4), Y1               // Block.NearX
+	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 72(AX), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 96(AX), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (DI)(R10*4), Y2              // Block.FarX
+	VBROADCASTSS 60(AX), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 84(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 100(AX), Y3             // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
-	VMOVUPS (DI)(R8*4), Y4               // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(AX), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R11*4), Y4              // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (DI)(R8*4), Y3               // Block.NearY
+	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 76(AX), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R11*4), Y3              // Block.FarY
+	VBROADCASTSS 64(AX), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 88(AX), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(AX), Y3              // Walker.From[2]
-	VMOVUPS (DI)(R9*4), Y4               // Block.NearZ
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(AX), Y5              // Walker.InvNear[2]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (DI)(R12*4), Y4              // Block.FarZ
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS (DI)(R9*4), Y3               // Block.NearZ
+	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 80(AX), Y4              // Walker.InvNear[2]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (DI)(R12*4), Y3              // Block.FarZ
+	VBROADCASTSS 68(AX), Y4              // Walker.To[2]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 92(AX), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, DX
@@ -3747,10 +3764,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -3768,23 +3785,23 @@ leaf:
 	ADDQ CX, DI
 	SUBQ $+8, DI
 	VMOVUPS 64(DI), Y0                   // Leaf.X0
-	VBROADCASTSS 48(AX), Y1              // Walker.From[0]
+	VBROADCASTSS 104(AX), Y1             // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(DI), Y2                  // Leaf.Y0
-	VBROADCASTSS 52(AX), Y3              // Walker.From[1]
+	VBROADCASTSS 108(AX), Y3             // Walker.Origin[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(DI), Y4                  // Leaf.Z0
-	VBROADCASTSS 56(AX), Y5              // Walker.From[2]
+	VBROADCASTSS 112(AX), Y5             // Walker.Origin[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(DI), Y6                  // Leaf.NormalX
-	VBROADCASTSS 104(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSS 116(AX), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(DI), Y9                  // Leaf.NormalY
-	VBROADCASTSS 108(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSS 120(AX), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(DI), Y9                  // Leaf.NormalZ
-	VBROADCASTSS 112(AX), Y11            // Walker.Dir[2]
+	VBROADCASTSS 124(AX), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -3827,21 +3844,24 @@ leaf:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(DI), Y7                  // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(AX), Y9             // Walker.Spread
+	VBROADCASTSS 132(AX), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
-	VMINPS Y0, Y10, Y7
-	VMINPS Y2, Y7, Y7
+	VBROADCASTSS 136(AX), Y11            // Walker.Blur
+	VMULPS Y11, Y7, Y7
+	VMINPS Y0, Y10, Y11
+	VMINPS Y2, Y11, Y11
 	VMAXPS Y0, Y10, Y0
 	VMAXPS Y2, Y0, Y0
 	VMULPS fill3540000035400000<>+0(SB), Y4, Y2
+	VADDPS Y7, Y2, Y2
 	VADDPS fill380000003800000<>+0(SB), Y2, Y2
 	VPXOR fill8000000080000000<>+0(SB), Y2, Y4
-	VCMPPS $0x11, Y7, Y2, Y10
-	VCMPPS $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPS $0x11, Y4, Y7, Y4
+	VCMPPS $0x11, Y11, Y2, Y7
+	VCMPPS $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPS $0x11, Y4, Y11, Y4
 	VCMPPS $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VMOVMSKPS Y0, R8
@@ -3855,9 +3875,9 @@ leaf:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(AX), Y6             // Walker.Per
-	VMULPS Y6, Y5, Y7
-	VADDPS fill0<>+0(SB), Y7, Y7
+	VBROADCASTSS 128(AX), Y6             // Walker.Per
+	VMULPS Y6, Y5, Y10
+	VADDPS fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y2, Y2
 	VADDPS Y2, Y1, Y1
@@ -3873,18 +3893,18 @@ leaf:
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
 	VBROADCASTSS 40(AX), Y3              // Walker.Start
-	VSUBPS Y7, Y3, Y4
+	VSUBPS Y10, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
 	VCMPPS $0x11, Y4, Y1, Y1
-	VCMPPS $0x11, Y3, Y7, Y3
+	VCMPPS $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y7, Y2, Y1
+	VBLENDVPS Y1, Y10, Y2, Y1
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
@@ -3898,7 +3918,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -3907,12 +3927,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3991,11 +4011,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -4284,7 +4304,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -4336,7 +4356,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -4344,10 +4364,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 156(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 524(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 172(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -4362,12 +4382,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -4439,10 +4459,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -4729,7 +4749,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -4738,12 +4758,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -4844,11 +4864,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -4946,7 +4966,7 @@ leaf:
 	VMOVMSKPS Y1, DI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -4998,7 +5018,7 @@ cull3:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -5006,10 +5026,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 156(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 524(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 172(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -5024,12 +5044,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -5093,10 +5113,10 @@ next:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 168(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 192(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 192(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -5171,7 +5191,7 @@ leaf:
 	VPCMPEQD (DI), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, DI
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -5180,12 +5200,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 156(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 172(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -5249,10 +5269,10 @@ next:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 168(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 192(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 192(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R10, $+0
 	CMOVQNE R11, BX
 	SUBQ R10, SI
@@ -5934,7 +5954,7 @@ leaf:
 	VPCMPEQD (R8), Y2, Y2                // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, R8
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	MOVL R8, 28(AX)                      // Walker.Lanes
@@ -5943,12 +5963,12 @@ leaf:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -6049,11 +6069,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 152(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 168(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 192(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 192(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -6656,7 +6676,7 @@ leaf:
 	VMOVMSKPS Y1, R8
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -6708,7 +6728,7 @@ cull3:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -6716,10 +6736,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 156(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 524(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 172(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -6734,12 +6754,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -6840,11 +6860,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 152(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 168(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 192(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 192(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -7838,7 +7858,7 @@ leaf:
 	VMOVMSKPS Y1, R8
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(AX)                  // Walker.Dist
+	VMOVUPS Y0, 140(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -7890,7 +7910,7 @@ cull3:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -7898,10 +7918,10 @@ cull3:
 	LEAQ partition4<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 156(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 524(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 172(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -7916,12 +7936,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 156(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -7966,57 +7986,59 @@ next:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 120(AX), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (DI)(R9*8), Y5               // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(AX), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(AX), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(AX), Y8              // Walker.From[1]
-	VMOVUPS (DI)(R8*8), Y9               // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(AX), Y10             // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (DI)(R10*8), Y9              // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(AX), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(DI)(DX*8), Y9             // Block.NearX
-	VSUBPD Y1, Y9, Y9
-	VMULPD Y3, Y9, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(DI)(R9*8), Y4             // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VBROADCASTSD 72(AX), Y5              // Walker.To[0]
+	VMOVUPS (DI)(R9*8), Y6               // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 104(AX), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 128(AX), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VMOVUPS (DI)(R8*8), Y10              // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 96(AX), Y11             // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 80(AX), Y10             // Walker.To[1]
+	VMOVUPS (DI)(R10*8), Y12             // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 112(AX), Y13            // Walker.InvFar[1]
+	VMULPD Y13, Y12, Y12
+	VMINPD Y6, Y12, Y6
+	VCMPPD $0x11, Y2, Y6, Y6
+	VMOVUPS 32(DI)(DX*8), Y12            // Block.NearX
+	VSUBPD Y1, Y12, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(DI)(R9*8), Y3             // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(DI)(R8*8), Y4             // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
-	VSHUFPS $0xdd, Y1, Y5, Y1
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarY
+	VSUBPD Y10, Y4, Y4
+	VMULPD Y13, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y3
+	VSHUFPS $0xdd, Y3, Y6, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMPD $0xd8, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
+	VPOR Y0, Y2, Y0
+	VPOR Y3, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, R8
 	MOVQ R8, DX
 	ANDQ $+7, DX
@@ -8026,12 +8048,12 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -8055,16 +8077,16 @@ vector3:
 	SHLQ $0x00, R9
 	ADDQ DI, R9
 	VMOVUPS 64(R9), Y0                   // Leaf.X0
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
+	VBROADCASTSD 136(AX), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R9), Y3                  // Leaf.Y0
-	VBROADCASTSD 64(AX), Y4              // Walker.From[1]
+	VBROADCASTSD 144(AX), Y4             // Walker.Origin[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R9), Y6                  // Leaf.NormalX
-	VBROADCASTSD 136(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSD 152(AX), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R9), Y9                  // Leaf.NormalY
-	VBROADCASTSD 144(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSD 160(AX), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -8087,17 +8109,19 @@ vector3:
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y3
 	VADDPD Y3, Y1, Y1
-	VMINPD Y4, Y11, Y3
-	VMAXPD Y4, Y11, Y4
 	VADDPD Y1, Y0, Y0
 	VMULPD fill3cd0000000000000<>+0(SB), Y0, Y0
+	VMINPD Y4, Y11, Y1
+	VMAXPD Y4, Y11, Y3
+	VBROADCASTSD 184(AX), Y4             // Walker.Blur
+	VADDPD Y4, Y0, Y0
 	VADDPD fill170000000000000<>+0(SB), Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y1
-	VCMPPD $0x11, Y3, Y0, Y7
-	VCMPPD $0x11, Y1, Y4, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y0, Y4
+	VCMPPD $0x11, Y1, Y0, Y7
+	VCMPPD $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPD $0x11, Y1, Y3, Y1
-	VCMPPD $0x11, Y4, Y0, Y0
+	VCMPPD $0x11, Y4, Y1, Y1
+	VCMPPD $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R9
@@ -8109,7 +8133,7 @@ vector3:
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(AX), Y5             // Walker.Per
+	VBROADCASTSD 168(AX), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -8117,7 +8141,7 @@ vector3:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(AX), Y4             // Walker.Spread
+	VBROADCASTSD 176(AX), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3e80000000000000<>+0(SB), Y1, Y2
@@ -8139,12 +8163,12 @@ vector3:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -8153,8 +8177,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -8169,11 +8193,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS Y1, 200(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS Y1, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -8239,7 +8263,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 132(AX), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -8247,10 +8271,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 232(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 608(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 256(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -8265,12 +8289,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -8315,41 +8339,43 @@ next:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 120(AX), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (DI)(R9*8), Y5               // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(AX), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(AX), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(AX), Y8              // Walker.From[1]
-	VMOVUPS (DI)(R8*8), Y9               // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(AX), Y10             // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (DI)(R10*8), Y9              // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(AX), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(DI)(DX*8), Y5             // Block.NearX
-	VSUBPD Y1, Y5, Y5
-	VMULPD Y3, Y5, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(DI)(R9*8), Y4             // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VBROADCASTSD 72(AX), Y5              // Walker.To[0]
+	VMOVUPS (DI)(R9*8), Y6               // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 104(AX), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 128(AX), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VMOVUPS (DI)(R8*8), Y10              // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 96(AX), Y11             // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 80(AX), Y10             // Walker.To[1]
+	VMOVUPS (DI)(R10*8), Y12             // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 112(AX), Y13            // Walker.InvFar[1]
+	VMULPD Y13, Y12, Y12
+	VMINPD Y6, Y12, Y6
+	VCMPPD $0x11, Y2, Y6, Y2
+	VMOVUPS 32(DI)(DX*8), Y6             // Block.NearX
+	VSUBPD Y1, Y6, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(DI)(R9*8), Y3             // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(DI)(R8*8), Y4             // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarY
+	VSUBPD Y10, Y4, Y4
+	VMULPD Y13, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -8367,10 +8393,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -8394,16 +8420,16 @@ vector3:
 	SHLQ $0x00, R9
 	ADDQ DI, R9
 	VMOVUPS 64(R9), Y0                   // Leaf.X0
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
+	VBROADCASTSD 136(AX), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R9), Y3                  // Leaf.Y0
-	VBROADCASTSD 64(AX), Y4              // Walker.From[1]
+	VBROADCASTSD 144(AX), Y4             // Walker.Origin[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R9), Y6                  // Leaf.NormalX
-	VBROADCASTSD 136(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSD 152(AX), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R9), Y9                  // Leaf.NormalY
-	VBROADCASTSD 144(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSD 160(AX), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -8426,17 +8452,19 @@ vector3:
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y3
 	VADDPD Y3, Y1, Y1
-	VMINPD Y4, Y11, Y3
-	VMAXPD Y4, Y11, Y4
 	VADDPD Y1, Y0, Y0
 	VMULPD fill3cd0000000000000<>+0(SB), Y0, Y0
+	VMINPD Y4, Y11, Y1
+	VMAXPD Y4, Y11, Y3
+	VBROADCASTSD 184(AX), Y4             // Walker.Blur
+	VADDPD Y4, Y0, Y0
 	VADDPD fill170000000000000<>+0(SB), Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y1
-	VCMPPD $0x11, Y3, Y0, Y7
-	VCMPPD $0x11, Y1, Y4, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y0, Y4
+	VCMPPD $0x11, Y1, Y0, Y7
+	VCMPPD $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPD $0x11, Y1, Y3, Y1
-	VCMPPD $0x11, Y4, Y0, Y0
+	VCMPPD $0x11, Y4, Y1, Y1
+	VCMPPD $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R9
@@ -8448,7 +8476,7 @@ vector3:
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(AX), Y5             // Walker.Per
+	VBROADCASTSD 168(AX), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -8456,7 +8484,7 @@ vector3:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(AX), Y4             // Walker.Spread
+	VBROADCASTSD 176(AX), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3e80000000000000<>+0(SB), Y1, Y2
@@ -8478,12 +8506,12 @@ vector3:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -8492,8 +8520,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -8504,10 +8532,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 168(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS 200(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(AX)                  // Walker.Dist
+	VMOVUPS 192(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS 224(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -8516,12 +8544,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -8610,11 +8638,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -8708,12 +8736,12 @@ vector3:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -8722,8 +8750,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -8738,11 +8766,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS Y1, 200(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS Y1, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -8806,7 +8834,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -8814,10 +8842,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 232(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 608(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 256(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -8832,12 +8860,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -8917,10 +8945,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -9014,12 +9042,12 @@ vector3:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -9028,8 +9056,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -9040,10 +9068,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 168(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS 200(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(AX)                  // Walker.Dist
+	VMOVUPS 192(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS 224(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -9052,12 +9080,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -9165,11 +9193,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -9234,12 +9262,12 @@ vector3:
 	JEQ vectorMissed4
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -9248,8 +9276,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -9264,11 +9292,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS Y1, 200(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS Y1, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -9332,7 +9360,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -9340,10 +9368,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 232(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 608(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 256(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -9358,12 +9386,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -9430,10 +9458,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 252(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 256(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 256(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -9483,12 +9511,12 @@ vector3:
 	JEQ vectorMissed4
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -9497,8 +9525,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -9509,10 +9537,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 168(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS 200(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(AX)                  // Walker.Dist
+	VMOVUPS 192(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS 224(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -9521,12 +9549,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 232(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 256(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -9593,10 +9621,10 @@ next:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 252(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 256(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 256(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R10, $+0
 	CMOVQNE R11, BX
 	SUBQ R10, SI
@@ -9857,12 +9885,12 @@ vector3:
 	VMINPD Y1, Y0, Y0
 	VMOVUPS Y0, 328(DX)(R9*1)            // Capsule.Point[i]
 	VMOVUPS Y3, 200(DX)(R9*1)            // Capsule.Facing[i]
-	VMOVUPS Y2, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y2, 192(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -9871,8 +9899,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -9883,10 +9911,10 @@ vectorDone5:
 	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	VMOVUPS 168(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS 200(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(AX)                  // Walker.Dist
+	VMOVUPS 192(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS 224(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	MOVL R8, 28(AX)                      // Walker.Lanes
@@ -9895,12 +9923,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -10008,11 +10036,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 228(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 252(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 256(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 256(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -10224,12 +10252,12 @@ vector3:
 	VBLENDVPD Y1, Y0, Y3, Y0
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -10238,8 +10266,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -10254,11 +10282,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS Y1, 200(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS Y1, 224(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -10322,7 +10350,7 @@ cull6:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -10330,10 +10358,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 232(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 608(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 256(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -10348,12 +10376,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -10461,11 +10489,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 228(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 252(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 256(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 256(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -10781,12 +10809,12 @@ vector3:
 	VMOVUPS 648(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -10795,8 +10823,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -10811,11 +10839,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(AX)                  // Walker.Dist
-	VMOVUPS Y1, 200(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(AX)                  // Walker.Dist
+	VMOVUPS Y1, 224(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -10879,7 +10907,7 @@ cull6:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -10887,10 +10915,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 232(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 608(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 256(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -10905,12 +10933,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 232(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -10957,76 +10985,82 @@ next:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 152(AX), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (DI)(R10*8), Y5              // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(AX), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(AX), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(AX), Y8              // Walker.From[1]
-	VMOVUPS (DI)(R8*8), Y9               // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(AX), Y10            // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (DI)(R11*8), Y9              // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(AX), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
-	VMOVUPS (DI)(R9*8), Y12              // Block.NearZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(AX), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
+	VMOVUPS (DI)(R10*8), Y6              // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 128(AX), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 160(AX), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VMOVUPS (DI)(R8*8), Y10              // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 112(AX), Y11            // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 88(AX), Y10             // Walker.To[1]
+	VMOVUPS (DI)(R11*8), Y12             // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 136(AX), Y13            // Walker.InvFar[1]
 	VMULPD Y13, Y12, Y12
-	VMAXPD Y2, Y12, Y2
-	VMOVUPS (DI)(R12*8), Y12             // Block.FarZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(AX), Y14            // Walker.InvFar[2]
-	VMULPD Y14, Y12, Y12
-	VMINPD Y5, Y12, Y5
-	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(DI)(DX*8), Y12            // Block.NearX
-	VSUBPD Y1, Y12, Y12
-	VMULPD Y3, Y12, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VMINPD Y6, Y12, Y6
+	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
+	VMOVUPS (DI)(R9*8), Y14              // Block.NearZ
+	VSUBPD Y12, Y14, Y14
+	VBROADCASTSD 120(AX), Y15            // Walker.InvNear[2]
+	VMULPD Y15, Y14, Y14
+	VMAXPD Y2, Y14, Y2
+	VBROADCASTSD 96(AX), Y14             // Walker.To[2]
+	VMOVUPS (DI)(R12*8), Y15             // Block.FarZ
+	VSUBPD Y14, Y15, Y14
+	VBROADCASTSD 144(AX), Y15            // Walker.InvFar[2]
+	VMULPD Y15, Y14, Y14
+	VMINPD Y6, Y14, Y6
+	VCMPPD $0x11, Y2, Y6, Y6
+	VMOVUPS 32(DI)(DX*8), Y14            // Block.NearX
+	VSUBPD Y1, Y14, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(DI)(R10*8), Y3            // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(DI)(R8*8), Y4             // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(DI)(R11*8), Y4            // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 32(DI)(R9*8), Y4             // Block.NearZ
-	VSUBPD Y9, Y4, Y4
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(DI)(R11*8), Y4            // Block.FarY
+	VSUBPD Y10, Y4, Y4
 	VMULPD Y13, Y4, Y4
-	VMAXPD Y3, Y4, Y3
+	VMINPD Y3, Y4, Y3
+	VMOVUPS 32(DI)(R9*8), Y4             // Block.NearZ
+	VSUBPD Y12, Y4, Y4
+	VBROADCASTSD 120(AX), Y5             // Walker.InvNear[2]
+	VMULPD Y5, Y4, Y4
+	VMAXPD Y1, Y4, Y1
 	VMOVUPS 32(DI)(R12*8), Y4            // Block.FarZ
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y14, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
-	VSHUFPS $0xdd, Y1, Y5, Y1
+	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 144(AX), Y5             // Walker.InvFar[2]
+	VMULPD Y5, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y3
+	VSHUFPS $0xdd, Y3, Y6, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMPD $0xd8, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
+	VPOR Y0, Y2, Y0
+	VPOR Y3, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, R8
 	MOVQ R8, DX
 	ANDQ $+7, DX
@@ -11036,12 +11070,12 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -11065,23 +11099,23 @@ vector3:
 	SHLQ $0x00, R9
 	ADDQ DI, R9
 	VMOVUPS 64(R9), Y0                   // Leaf.X0
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
+	VBROADCASTSD 168(AX), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R9), Y2                  // Leaf.Y0
-	VBROADCASTSD 64(AX), Y3              // Walker.From[1]
+	VBROADCASTSD 176(AX), Y3             // Walker.Origin[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R9), Y4                  // Leaf.Z0
-	VBROADCASTSD 72(AX), Y5              // Walker.From[2]
+	VBROADCASTSD 184(AX), Y5             // Walker.Origin[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R9), Y6                  // Leaf.NormalX
-	VBROADCASTSD 168(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSD 192(AX), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R9), Y9                  // Leaf.NormalY
-	VBROADCASTSD 176(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSD 200(AX), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R9), Y9                  // Leaf.NormalZ
-	VBROADCASTSD 184(AX), Y11            // Walker.Dir[2]
+	VBROADCASTSD 208(AX), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -11124,21 +11158,24 @@ vector3:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R9), Y7                  // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(AX), Y9             // Walker.Spread
+	VBROADCASTSD 224(AX), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
-	VMINPD Y0, Y10, Y7
-	VMINPD Y2, Y7, Y7
+	VBROADCASTSD 232(AX), Y11            // Walker.Blur
+	VMULPD Y11, Y7, Y7
+	VMINPD Y0, Y10, Y11
+	VMINPD Y2, Y11, Y11
 	VMAXPD Y0, Y10, Y0
 	VMAXPD Y2, Y0, Y0
 	VMULPD fill3cd8000000000000<>+0(SB), Y4, Y2
+	VADDPD Y7, Y2, Y2
 	VADDPD fill170000000000000<>+0(SB), Y2, Y2
 	VPXOR fill8000000000000000<>+0(SB), Y2, Y4
-	VCMPPD $0x11, Y7, Y2, Y10
-	VCMPPD $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPD $0x11, Y4, Y7, Y4
+	VCMPPD $0x11, Y11, Y2, Y7
+	VCMPPD $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPD $0x11, Y4, Y11, Y4
 	VCMPPD $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
@@ -11153,9 +11190,9 @@ vector3:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(AX), Y6             // Walker.Per
-	VMULPD Y6, Y5, Y7
-	VADDPD fill0<>+0(SB), Y7, Y7
+	VBROADCASTSD 216(AX), Y6             // Walker.Per
+	VMULPD Y6, Y5, Y10
+	VADDPD fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y2, Y2
 	VADDPD Y2, Y1, Y1
@@ -11171,25 +11208,25 @@ vector3:
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
 	VBROADCASTSD 40(AX), Y3              // Walker.Start
-	VSUBPD Y7, Y3, Y4
+	VSUBPD Y10, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
 	VCMPPD $0x11, Y4, Y1, Y1
-	VCMPPD $0x11, Y3, Y7, Y3
+	VCMPPD $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y7, Y2, Y1
+	VBLENDVPD Y1, Y10, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -11198,8 +11235,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -11214,11 +11251,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
-	VMOVUPS Y1, 240(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS Y1, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -11284,7 +11321,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 164(AX), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -11292,10 +11329,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 272(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 656(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 304(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -11310,12 +11347,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -11362,60 +11399,66 @@ next:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 152(AX), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (DI)(R10*8), Y5              // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(AX), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(AX), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(AX), Y8              // Walker.From[1]
-	VMOVUPS (DI)(R8*8), Y9               // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(AX), Y10            // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (DI)(R11*8), Y9              // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(AX), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(AX), Y9              // Walker.From[2]
-	VMOVUPS (DI)(R9*8), Y12              // Block.NearZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(AX), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
+	VMOVUPS (DI)(R10*8), Y6              // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 128(AX), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 160(AX), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
+	VMOVUPS (DI)(R8*8), Y10              // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 112(AX), Y11            // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 88(AX), Y10             // Walker.To[1]
+	VMOVUPS (DI)(R11*8), Y12             // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 136(AX), Y13            // Walker.InvFar[1]
 	VMULPD Y13, Y12, Y12
-	VMAXPD Y2, Y12, Y2
-	VMOVUPS (DI)(R12*8), Y12             // Block.FarZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(AX), Y14            // Walker.InvFar[2]
-	VMULPD Y14, Y12, Y12
-	VMINPD Y5, Y12, Y5
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(DI)(DX*8), Y5             // Block.NearX
-	VSUBPD Y1, Y5, Y5
-	VMULPD Y3, Y5, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(DI)(R10*8), Y4            // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VMINPD Y6, Y12, Y6
+	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
+	VMOVUPS (DI)(R9*8), Y14              // Block.NearZ
+	VSUBPD Y12, Y14, Y14
+	VBROADCASTSD 120(AX), Y15            // Walker.InvNear[2]
+	VMULPD Y15, Y14, Y14
+	VMAXPD Y2, Y14, Y2
+	VBROADCASTSD 96(AX), Y14             // Walker.To[2]
+	VMOVUPS (DI)(R12*8), Y15             // Block.FarZ
+	VSUBPD Y14, Y15, Y14
+	VBROADCASTSD 144(AX), Y15            // Walker.InvFar[2]
+	VMULPD Y15, Y14, Y14
+	VMINPD Y6, Y14, Y6
+	VCMPPD $0x11, Y2, Y6, Y2
+	VMOVUPS 32(DI)(DX*8), Y6             // Block.NearX
+	VSUBPD Y1, Y6, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(DI)(R10*8), Y3            // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(DI)(R8*8), Y4             // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(DI)(R11*8), Y4            // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 32(DI)(R9*8), Y4             // Block.NearZ
-	VSUBPD Y9, Y4, Y4
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(DI)(R11*8), Y4            // Block.FarY
+	VSUBPD Y10, Y4, Y4
 	VMULPD Y13, Y4, Y4
-	VMAXPD Y3, Y4, Y3
+	VMINPD Y3, Y4, Y3
+	VMOVUPS 32(DI)(R9*8), Y4             // Block.NearZ
+	VSUBPD Y12, Y4, Y4
+	VBROADCASTSD 120(AX), Y5             // Walker.InvNear[2]
+	VMULPD Y5, Y4, Y4
+	VMAXPD Y1, Y4, Y1
 	VMOVUPS 32(DI)(R12*8), Y4            // Block.FarZ
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y14, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
+	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 144(AX), Y5             // Walker.InvFar[2]
+	VMULPD Y5, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -11433,10 +11476,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -11460,23 +11503,23 @@ vector3:
 	SHLQ $0x00, R9
 	ADDQ DI, R9
 	VMOVUPS 64(R9), Y0                   // Leaf.X0
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
+	VBROADCASTSD 168(AX), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R9), Y2                  // Leaf.Y0
-	VBROADCASTSD 64(AX), Y3              // Walker.From[1]
+	VBROADCASTSD 176(AX), Y3             // Walker.Origin[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R9), Y4                  // Leaf.Z0
-	VBROADCASTSD 72(AX), Y5              // Walker.From[2]
+	VBROADCASTSD 184(AX), Y5             // Walker.Origin[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R9), Y6                  // Leaf.NormalX
-	VBROADCASTSD 168(AX), Y7             // Walker.Dir[0]
+	VBROADCASTSD 192(AX), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R9), Y9                  // Leaf.NormalY
-	VBROADCASTSD 176(AX), Y10            // Walker.Dir[1]
+	VBROADCASTSD 200(AX), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R9), Y9                  // Leaf.NormalZ
-	VBROADCASTSD 184(AX), Y11            // Walker.Dir[2]
+	VBROADCASTSD 208(AX), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -11519,21 +11562,24 @@ vector3:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R9), Y7                  // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(AX), Y9             // Walker.Spread
+	VBROADCASTSD 224(AX), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
-	VMINPD Y0, Y10, Y7
-	VMINPD Y2, Y7, Y7
+	VBROADCASTSD 232(AX), Y11            // Walker.Blur
+	VMULPD Y11, Y7, Y7
+	VMINPD Y0, Y10, Y11
+	VMINPD Y2, Y11, Y11
 	VMAXPD Y0, Y10, Y0
 	VMAXPD Y2, Y0, Y0
 	VMULPD fill3cd8000000000000<>+0(SB), Y4, Y2
+	VADDPD Y7, Y2, Y2
 	VADDPD fill170000000000000<>+0(SB), Y2, Y2
 	VPXOR fill8000000000000000<>+0(SB), Y2, Y4
-	VCMPPD $0x11, Y7, Y2, Y10
-	VCMPPD $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPD $0x11, Y4, Y7, Y4
+	VCMPPD $0x11, Y11, Y2, Y7
+	VCMPPD $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPD $0x11, Y4, Y11, Y4
 	VCMPPD $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
@@ -11548,9 +11594,9 @@ vector3:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(AX), Y6             // Walker.Per
-	VMULPD Y6, Y5, Y7
-	VADDPD fill0<>+0(SB), Y7, Y7
+	VBROADCASTSD 216(AX), Y6             // Walker.Per
+	VMULPD Y6, Y5, Y10
+	VADDPD fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y2, Y2
 	VADDPD Y2, Y1, Y1
@@ -11566,25 +11612,25 @@ vector3:
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
 	VBROADCASTSD 40(AX), Y3              // Walker.Start
-	VSUBPD Y7, Y3, Y4
+	VSUBPD Y10, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
 	VCMPPD $0x11, Y4, Y1, Y1
-	VCMPPD $0x11, Y3, Y7, Y3
+	VCMPPD $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y7, Y2, Y1
+	VBLENDVPD Y1, Y10, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -11593,8 +11639,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -11605,10 +11651,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 208(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
 	VMOVUPS 240(AX), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS 272(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -11617,12 +11663,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -11726,11 +11772,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -12011,12 +12057,12 @@ vector3:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -12025,8 +12071,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -12041,11 +12087,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
-	VMOVUPS Y1, 240(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS Y1, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -12109,7 +12155,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -12117,10 +12163,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 272(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 656(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 304(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -12135,12 +12181,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -12235,10 +12281,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -12519,12 +12565,12 @@ vector3:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -12533,8 +12579,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -12545,10 +12591,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 208(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
 	VMOVUPS 240(AX), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS 272(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -12557,12 +12603,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -12695,11 +12741,11 @@ next:
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R8, $+0
 	CMOVQNE R10, DX
 	SUBQ R8, BX
@@ -12789,12 +12835,12 @@ vector3:
 	JEQ vectorMissed4
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -12803,8 +12849,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -12819,11 +12865,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
-	VMOVUPS Y1, 240(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS Y1, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -12887,7 +12933,7 @@ cull6:
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(AX)(DX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(AX)(DX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -12895,10 +12941,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R9
 	VPBROADCASTD (R9)(R8*8), Y0          // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(AX)(BX*4)            // Walker.Keys[i]
-	VPERMD 272(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VPERMD 656(AX)(DX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(AX)(BX*4)            // Walker.Keys[i]
+	VPERMD 304(AX)(DX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	POPCNTL R8, R8
 	ADDQ R8, BX
 	ADDQ $+8, DX
@@ -12913,12 +12959,12 @@ found2:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -12995,10 +13041,10 @@ next:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R8*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(AX)(BX*4), R10              // Walker.Refs[i]
+	MOVL 300(AX)(BX*4), R10              // Walker.Refs[i]
 	MOVL 384(DI)(DX*4), DX               // Block.Refs[i]
 	VPERMD 384(DI), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(BX*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(BX*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R10, DX
 	SUBQ R9, BX
@@ -13067,12 +13113,12 @@ vector3:
 	JEQ vectorMissed4
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
 	VBLENDVPD Y0, fillbff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R8*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R8*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R8
@@ -13081,8 +13127,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -13093,10 +13139,10 @@ vectorDone5:
 	VPCMPEQD (DI), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, DI
-	VMOVUPS 208(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
 	VMOVUPS 240(AX), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS 272(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(AX)                  // Walker.Dist
 	CMPQ DI, $+0
 	JEQ miss1
 	MOVL DI, 28(AX)                      // Walker.Lanes
@@ -13105,12 +13151,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, BX
-	MOVL 272(AX)(BX*4), DX               // Walker.Refs[i]
+	MOVL 304(AX)(BX*4), DX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -13187,10 +13233,10 @@ next:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(AX)(SI*4), R11              // Walker.Refs[i]
+	MOVL 300(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 384(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 384(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R10, $+0
 	CMOVQNE R11, BX
 	SUBQ R10, SI
@@ -13866,12 +13912,12 @@ vector3:
 	VMINPD Y2, Y1, Y1
 	VMOVUPS Y1, 432(DX)(R9*1)            // Capsule.Point[i]
 	VMOVUPS Y3, 240(DX)(R9*1)            // Capsule.Facing[i]
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -13880,8 +13926,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -13892,10 +13938,10 @@ vectorDone5:
 	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, R8
-	VMOVUPS 208(AX), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
 	VMOVUPS 240(AX), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS 272(AX), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	MOVL R8, 28(AX)                      // Walker.Lanes
@@ -13904,12 +13950,12 @@ vectorDone5:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -14042,11 +14088,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 268(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 300(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 384(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 384(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -14641,12 +14687,12 @@ vector3:
 	VMOVUPS 688(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -14655,8 +14701,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -14671,11 +14717,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
-	VMOVUPS Y1, 240(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS Y1, 272(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -14739,7 +14785,7 @@ cull6:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -14747,10 +14793,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 272(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 656(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 304(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -14765,12 +14811,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -14903,11 +14949,11 @@ next:
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 268(AX)(SI*4), R11              // Walker.Refs[i]
+	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
+	MOVL 300(AX)(SI*4), R11              // Walker.Refs[i]
 	MOVL 384(R8)(BX*4), BX               // Block.Refs[i]
 	VPERMD 384(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
 	CMPQ R9, $+0
 	CMOVQNE R11, BX
 	SUBQ R9, SI
@@ -15893,12 +15939,12 @@ vector3:
 	VMOVUPS 688(DX), Y1                  // Capsule.Spills[0]
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 	JMP vectorDone5
 
 vectorMissed4:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(AX)(R9*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
 
 vectorDone5:
 	ADDQ $+32, R9
@@ -15907,8 +15953,8 @@ vectorDone5:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(AX), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(AX), Y1               // Walker.Mask
@@ -15923,11 +15969,11 @@ vectorDone5:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(AX), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(AX)                  // Walker.Dist
-	VMOVUPS Y1, 240(AX)                  // Walker.Dist
+	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(AX)                  // Walker.Dist
+	VMOVUPS Y1, 272(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
 	VMOVUPS fill0<>+0(SB), Y2
@@ -15991,7 +16037,7 @@ cull6:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(AX)(BX*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(AX)(BX*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(AX), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -15999,10 +16045,10 @@ cull6:
 	LEAQ partition8<>+0(SB), R10
 	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 272(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(AX)(SI*4)            // Walker.Refs[i]
+	VPERMD 656(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
+	VPERMD 304(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
 	POPCNTL R9, R9
 	ADDQ R9, SI
 	ADDQ $+8, BX
@@ -16017,12 +16063,12 @@ found2:
 
 miss1:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 	JMP next
 
 stop:
 	SUBQ $+1, SI
-	MOVL 272(AX)(SI*4), BX               // Walker.Refs[i]
+	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
 
 done:
 	// Record where to resume.

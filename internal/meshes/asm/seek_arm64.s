@@ -2332,55 +2332,59 @@ next:
 	MOVBU 36(R0), R10                    // Walker.Far[1]
 	ADD R10<<2, R7, R10
 	ADD $48, R0, R11                     // &Walker.From[0]
-	VLD1R (R11), [V9.S4]                 // Walker.From[0]
+	VLD1R (R11), [V8.S4]                 // Walker.From[0]
 	FMOVQ 0(R2), F0                      // Block.NearX
-	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x4ea8d400                     // fsub v0.4s, v0.4s, v8.4s
 	ADD $64, R0, R11                     // &Walker.InvNear[0]
-	VLD1R (R11), [V8.S4]                 // Walker.InvNear[0]
-	WORD $0x6e28dc00                     // fmul v0.4s, v0.4s, v8.4s
+	VLD1R (R11), [V27.S4]                // Walker.InvNear[0]
+	WORD $0x6e3bdc00                     // fmul v0.4s, v0.4s, v27.4s
 	ADD $80, R0, R11                     // &Walker.Floor
-	VLD1R (R11), [V24.S4]                // Walker.Floor
-	WORD $0x6eb8e406                     // fcmgt v6.4s, v0.4s, v24.4s
-	WORD $0x6e781c06                     // bsl v6.16b, v0.16b, v24.16b
+	VLD1R (R11), [V9.S4]                 // Walker.Floor
+	WORD $0x6ea9e405                     // fcmgt v5.4s, v0.4s, v9.4s
+	WORD $0x6e691c05                     // bsl v5.16b, v0.16b, v9.16b
+	ADD $56, R0, R11                     // &Walker.To[0]
+	VLD1R (R11), [V25.S4]                // Walker.To[0]
 	FMOVQ 0(R9), F0                      // Block.FarX
-	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x4eb9d400                     // fsub v0.4s, v0.4s, v25.4s
 	ADD $72, R0, R11                     // &Walker.InvFar[0]
-	VLD1R (R11), [V25.S4]                // Walker.InvFar[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	VLD1R (R11), [V26.S4]                // Walker.InvFar[0]
+	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
 	ADD $84, R0, R11                     // &Walker.Limit
 	VLD1R (R11), [V1.S4]                 // Walker.Limit
 	WORD $0x6ea0e427                     // fcmgt v7.4s, v1.4s, v0.4s
 	WORD $0x6e611c07                     // bsl v7.16b, v0.16b, v1.16b
 	ADD $52, R0, R11                     // &Walker.From[1]
-	VLD1R (R11), [V5.S4]                 // Walker.From[1]
+	VLD1R (R11), [V10.S4]                // Walker.From[1]
 	FMOVQ 0(R8), F0                      // Block.NearY
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
 	ADD $68, R0, R11                     // &Walker.InvNear[1]
-	VLD1R (R11), [V10.S4]                // Walker.InvNear[1]
-	WORD $0x6e2adc1a                     // fmul v26.4s, v0.4s, v10.4s
-	WORD $0x6ea6e740                     // fcmgt v0.4s, v26.4s, v6.4s
-	WORD $0x6e661f40                     // bsl v0.16b, v26.16b, v6.16b
+	VLD1R (R11), [V24.S4]                // Walker.InvNear[1]
+	WORD $0x6e38dc06                     // fmul v6.4s, v0.4s, v24.4s
+	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
+	WORD $0x6e651cc0                     // bsl v0.16b, v6.16b, v5.16b
+	ADD $60, R0, R11                     // &Walker.To[1]
+	VLD1R (R11), [V5.S4]                 // Walker.To[1]
 	FMOVQ 0(R10), F6                     // Block.FarY
-	WORD $0x4ea5d4da                     // fsub v26.4s, v6.4s, v5.4s
+	WORD $0x4ea5d4dc                     // fsub v28.4s, v6.4s, v5.4s
 	ADD $76, R0, R11                     // &Walker.InvFar[1]
 	VLD1R (R11), [V6.S4]                 // Walker.InvFar[1]
-	WORD $0x6e26df5a                     // fmul v26.4s, v26.4s, v6.4s
-	WORD $0x6ebae4fb                     // fcmgt v27.4s, v7.4s, v26.4s
-	WORD $0x6e671f5b                     // bsl v27.16b, v26.16b, v7.16b
-	WORD $0x6ebbe407                     // fcmgt v7.4s, v0.4s, v27.4s
-	FMOVQ 16(R2), F26                    // Block.NearX
-	WORD $0x4ea9d75a                     // fsub v26.4s, v26.4s, v9.4s
-	WORD $0x6e28df5a                     // fmul v26.4s, v26.4s, v8.4s
-	WORD $0x6eb8e748                     // fcmgt v8.4s, v26.4s, v24.4s
-	WORD $0x6e781f48                     // bsl v8.16b, v26.16b, v24.16b
-	FMOVQ 16(R9), F24                    // Block.FarX
-	WORD $0x4ea9d709                     // fsub v9.4s, v24.4s, v9.4s
-	WORD $0x6e39dd38                     // fmul v24.4s, v9.4s, v25.4s
-	WORD $0x6eb8e429                     // fcmgt v9.4s, v1.4s, v24.4s
-	WORD $0x6e611f09                     // bsl v9.16b, v24.16b, v1.16b
+	WORD $0x6e26df9c                     // fmul v28.4s, v28.4s, v6.4s
+	WORD $0x6ebce4fd                     // fcmgt v29.4s, v7.4s, v28.4s
+	WORD $0x6e671f9d                     // bsl v29.16b, v28.16b, v7.16b
+	WORD $0x6ebde407                     // fcmgt v7.4s, v0.4s, v29.4s
+	FMOVQ 16(R2), F28                    // Block.NearX
+	WORD $0x4ea8d788                     // fsub v8.4s, v28.4s, v8.4s
+	WORD $0x6e3bdd1b                     // fmul v27.4s, v8.4s, v27.4s
+	WORD $0x6ea9e768                     // fcmgt v8.4s, v27.4s, v9.4s
+	WORD $0x6e691f68                     // bsl v8.16b, v27.16b, v9.16b
+	FMOVQ 16(R9), F9                     // Block.FarX
+	WORD $0x4eb9d529                     // fsub v9.4s, v9.4s, v25.4s
+	WORD $0x6e3add39                     // fmul v25.4s, v9.4s, v26.4s
+	WORD $0x6eb9e429                     // fcmgt v9.4s, v1.4s, v25.4s
+	WORD $0x6e611f29                     // bsl v9.16b, v25.16b, v1.16b
 	FMOVQ 16(R8), F1                     // Block.NearY
-	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e38dc2a                     // fmul v10.4s, v1.4s, v24.4s
 	WORD $0x6ea8e541                     // fcmgt v1.4s, v10.4s, v8.4s
 	WORD $0x6e681d41                     // bsl v1.16b, v10.16b, v8.16b
 	FMOVQ 16(R10), F8                    // Block.FarY
@@ -2416,18 +2420,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 488(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -2446,19 +2450,19 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.S4]                 // Walker.From[0]
+	ADD $88, R0, R10                     // &Walker.Origin[0]
+	VLD1R (R10), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d403                     // fsub v3.4s, v0.4s, v1.4s
 	FMOVQ 128(R9), F4                    // Leaf.Y0
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V5.S4]                 // Walker.From[1]
+	ADD $92, R0, R10                     // &Walker.Origin[1]
+	VLD1R (R10), [V5.S4]                 // Walker.Origin[1]
 	WORD $0x4ea5d486                     // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ 192(R9), F7                    // Leaf.NormalX
-	ADD $88, R0, R10                     // &Walker.Dir[0]
+	ADD $96, R0, R10                     // &Walker.Dir[0]
 	VLD1R (R10), [V8.S4]                 // Walker.Dir[0]
 	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
 	FMOVQ 224(R9), F10                   // Leaf.NormalY
-	ADD $92, R0, R10                     // &Walker.Dir[1]
+	ADD $100, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V24.S4]                // Walker.Dir[1]
 	WORD $0x6e38dd59                     // fmul v25.4s, v10.4s, v24.4s
 	WORD $0x4e39d529                     // fadd v9.4s, v9.4s, v25.4s
@@ -2482,21 +2486,24 @@ vector3:
 	WORD $0x4e2f1c21                     // and v1.16b, v1.16b, v15.16b
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6eb9e4a4                     // fcmgt v4.4s, v5.4s, v25.4s
-	WORD $0x6e651f24                     // bsl v4.16b, v25.16b, v5.16b
-	WORD $0x6ea5e728                     // fcmgt v8.4s, v25.4s, v5.4s
-	WORD $0x6e651f28                     // bsl v8.16b, v25.16b, v5.16b
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e30dc00                     // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6eb9e4a1                     // fcmgt v1.4s, v5.4s, v25.4s
+	WORD $0x6e651f21                     // bsl v1.16b, v25.16b, v5.16b
+	WORD $0x6ea5e724                     // fcmgt v4.4s, v25.4s, v5.4s
+	WORD $0x6e651f24                     // bsl v4.16b, v25.16b, v5.16b
+	ADD $112, R0, R9                     // &Walker.Blur
+	VLD1R (R9), [V5.S4]                  // Walker.Blur
+	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
 	WORD $0x4e31d400                     // fadd v0.4s, v0.4s, v17.4s
-	WORD $0x6e321c01                     // eor v1.16b, v0.16b, v18.16b
-	WORD $0x6ea0e485                     // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ea8e438                     // fcmgt v24.4s, v1.4s, v8.4s
-	WORD $0x4eb81ca5                     // orr v5.16b, v5.16b, v24.16b
-	WORD $0x6ea4e421                     // fcmgt v1.4s, v1.4s, v4.4s
-	WORD $0x6ea0e500                     // fcmgt v0.4s, v8.4s, v0.4s
+	WORD $0x6e321c05                     // eor v5.16b, v0.16b, v18.16b
+	WORD $0x6ea0e428                     // fcmgt v8.4s, v1.4s, v0.4s
+	WORD $0x6ea4e4b8                     // fcmgt v24.4s, v5.4s, v4.4s
+	WORD $0x4eb81d08                     // orr v8.16b, v8.16b, v24.16b
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea0e480                     // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
+	WORD $0x6ea28d01                     // cmeq v1.4s, v8.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -2505,48 +2512,48 @@ vector3:
 	WORD $0x6e23dce1                     // fmul v1.4s, v7.4s, v3.4s
 	WORD $0x6e26dd43                     // fmul v3.4s, v10.4s, v6.4s
 	WORD $0x4e23d424                     // fadd v4.4s, v1.4s, v3.4s
-	WORD $0x6e29fc86                     // fdiv v6.4s, v4.4s, v9.4s
-	ADD $96, R0, R9                      // &Walker.Per
-	VLD1R (R9), [V7.S4]                  // Walker.Per
-	WORD $0x6e27dcc8                     // fmul v8.4s, v6.4s, v7.4s
-	WORD $0x4e22d508                     // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x6e29fc85                     // fdiv v5.4s, v4.4s, v9.4s
+	ADD $104, R0, R9                     // &Walker.Per
+	VLD1R (R9), [V6.S4]                  // Walker.Per
+	WORD $0x6e26dca7                     // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e22d4e7                     // fadd v7.4s, v7.4s, v2.4s
 	WORD $0x4e2f1c21                     // and v1.16b, v1.16b, v15.16b
 	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e31d421                     // fadd v1.4s, v1.4s, v17.4s
-	WORD $0x4e2f1cc3                     // and v3.16b, v6.16b, v15.16b
-	ADD $100, R0, R9                     // &Walker.Spread
-	VLD1R (R9), [V6.S4]                  // Walker.Spread
-	WORD $0x6e26dc63                     // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x4e2f1ca3                     // and v3.16b, v5.16b, v15.16b
+	ADD $108, R0, R9                     // &Walker.Spread
+	VLD1R (R9), [V5.S4]                  // Walker.Spread
+	WORD $0x6e25dc63                     // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x6e33dc23                     // fmul v3.4s, v1.4s, v19.4s
 	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
 	WORD $0x6e34dc21                     // fmul v1.4s, v1.4s, v20.4s
-	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e26dc21                     // fmul v1.4s, v1.4s, v6.4s
 	ADD $40, R0, R9                      // &Walker.Start
 	VLD1R (R9), [V4.S4]                  // Walker.Start
-	WORD $0x4ea8d486                     // fsub v6.4s, v4.4s, v8.4s
-	WORD $0x4e2f1d27                     // and v7.16b, v9.16b, v15.16b
-	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea1e4c1                     // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea8e484                     // fcmgt v4.4s, v4.4s, v8.4s
+	WORD $0x4ea7d485                     // fsub v5.4s, v4.4s, v7.4s
+	WORD $0x4e2f1d26                     // and v6.16b, v9.16b, v15.16b
+	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea7e484                     // fcmgt v4.4s, v4.4s, v7.4s
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea11d01                     // orr v1.16b, v8.16b, v1.16b
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e761d00                     // bsl v0.16b, v8.16b, v22.16b
+	WORD $0x6e761ce0                     // bsl v0.16b, v7.16b, v22.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601ea1                     // bsl v1.16b, v21.16b, v0.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F21, 104(R9)                   // Walker.Dist[i]
+	FMOVQ F21, 116(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -2556,9 +2563,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -2585,13 +2592,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R0), F3                    // Walker.Dist
+	FMOVQ 116(R0), F3                    // Walker.Dist
 	WORD $0x6e751c61                     // bsl v1.16b, v3.16b, v21.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e751c60                     // bsl v0.16b, v3.16b, v21.16b
-	FMOVQ F1, 104(R0)                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ F1, 116(R0)                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -2650,13 +2657,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 488(R8), F3                    // Walker.Keys[i]
+	FMOVQ 500(R8), F3                    // Walker.Keys[i]
 	ADD $84, R0, R9                      // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 504(R8), F3                    // Walker.Keys[i]
+	FMOVQ 516(R8), F3                    // Walker.Keys[i]
 	ADD $84, R0, R9                      // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -2667,19 +2674,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 488(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 500(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 488(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 504(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 500(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 516(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 136(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 148(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -2695,13 +2702,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -2777,57 +2784,61 @@ next:
 	VLD1R (R11), [V15.S4]                // Walker.Floor
 	WORD $0x6eafe4b0                     // fcmgt v16.4s, v5.4s, v15.4s
 	WORD $0x6e6f1cb0                     // bsl v16.16b, v5.16b, v15.16b
-	FMOVQ 0(R9), F5                      // Block.FarX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $56, R0, R11                     // &Walker.To[0]
+	VLD1R (R11), [V5.S4]                 // Walker.To[0]
+	FMOVQ 0(R9), F17                     // Block.FarX
+	WORD $0x4ea5d631                     // fsub v17.4s, v17.4s, v5.4s
 	ADD $72, R0, R11                     // &Walker.InvFar[0]
-	VLD1R (R11), [V17.S4]                // Walker.InvFar[0]
-	WORD $0x6e31dca5                     // fmul v5.4s, v5.4s, v17.4s
+	VLD1R (R11), [V18.S4]                // Walker.InvFar[0]
+	WORD $0x6e32de31                     // fmul v17.4s, v17.4s, v18.4s
 	ADD $84, R0, R11                     // &Walker.Limit
-	VLD1R (R11), [V18.S4]                // Walker.Limit
-	WORD $0x6ea5e653                     // fcmgt v19.4s, v18.4s, v5.4s
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	VLD1R (R11), [V19.S4]                // Walker.Limit
+	WORD $0x6eb1e674                     // fcmgt v20.4s, v19.4s, v17.4s
+	WORD $0x6e731e34                     // bsl v20.16b, v17.16b, v19.16b
 	ADD $52, R0, R11                     // &Walker.From[1]
-	VLD1R (R11), [V5.S4]                 // Walker.From[1]
-	FMOVQ 0(R8), F20                     // Block.NearY
-	WORD $0x4ea5d694                     // fsub v20.4s, v20.4s, v5.4s
+	VLD1R (R11), [V17.S4]                // Walker.From[1]
+	FMOVQ 0(R8), F21                     // Block.NearY
+	WORD $0x4eb1d6b5                     // fsub v21.4s, v21.4s, v17.4s
 	ADD $68, R0, R11                     // &Walker.InvNear[1]
-	VLD1R (R11), [V21.S4]                // Walker.InvNear[1]
-	WORD $0x6e35de94                     // fmul v20.4s, v20.4s, v21.4s
-	WORD $0x6eb0e696                     // fcmgt v22.4s, v20.4s, v16.4s
-	WORD $0x6e701e96                     // bsl v22.16b, v20.16b, v16.16b
-	FMOVQ 0(R10), F16                    // Block.FarY
-	WORD $0x4ea5d610                     // fsub v16.4s, v16.4s, v5.4s
+	VLD1R (R11), [V22.S4]                // Walker.InvNear[1]
+	WORD $0x6e36deb5                     // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6eb0e6b7                     // fcmgt v23.4s, v21.4s, v16.4s
+	WORD $0x6e701eb7                     // bsl v23.16b, v21.16b, v16.16b
+	ADD $60, R0, R11                     // &Walker.To[1]
+	VLD1R (R11), [V16.S4]                // Walker.To[1]
+	FMOVQ 0(R10), F21                    // Block.FarY
+	WORD $0x4eb0d6b5                     // fsub v21.4s, v21.4s, v16.4s
 	ADD $76, R0, R11                     // &Walker.InvFar[1]
-	VLD1R (R11), [V20.S4]                // Walker.InvFar[1]
-	WORD $0x6e34de10                     // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x6eb0e677                     // fcmgt v23.4s, v19.4s, v16.4s
-	WORD $0x6e731e17                     // bsl v23.16b, v16.16b, v19.16b
-	WORD $0x6eb7e6d0                     // fcmgt v16.4s, v22.4s, v23.4s
-	FMOVQ 16(R2), F19                    // Block.NearX
-	WORD $0x4ea4d673                     // fsub v19.4s, v19.4s, v4.4s
-	WORD $0x6e2ede6e                     // fmul v14.4s, v19.4s, v14.4s
-	WORD $0x6eafe5d3                     // fcmgt v19.4s, v14.4s, v15.4s
-	WORD $0x6e6f1dd3                     // bsl v19.16b, v14.16b, v15.16b
-	FMOVQ 16(R9), F14                    // Block.FarX
-	WORD $0x4ea4d5c4                     // fsub v4.4s, v14.4s, v4.4s
-	WORD $0x6e31dc84                     // fmul v4.4s, v4.4s, v17.4s
-	WORD $0x6ea4e64e                     // fcmgt v14.4s, v18.4s, v4.4s
-	WORD $0x6e721c8e                     // bsl v14.16b, v4.16b, v18.16b
+	VLD1R (R11), [V24.S4]                // Walker.InvFar[1]
+	WORD $0x6e38deb5                     // fmul v21.4s, v21.4s, v24.4s
+	WORD $0x6eb5e699                     // fcmgt v25.4s, v20.4s, v21.4s
+	WORD $0x6e741eb9                     // bsl v25.16b, v21.16b, v20.16b
+	WORD $0x6eb9e6f4                     // fcmgt v20.4s, v23.4s, v25.4s
+	FMOVQ 16(R2), F21                    // Block.NearX
+	WORD $0x4ea4d6a4                     // fsub v4.4s, v21.4s, v4.4s
+	WORD $0x6e2edc84                     // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6eafe48e                     // fcmgt v14.4s, v4.4s, v15.4s
+	WORD $0x6e6f1c8e                     // bsl v14.16b, v4.16b, v15.16b
+	FMOVQ 16(R9), F4                     // Block.FarX
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e32dc84                     // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6ea4e665                     // fcmgt v5.4s, v19.4s, v4.4s
+	WORD $0x6e731c85                     // bsl v5.16b, v4.16b, v19.16b
 	FMOVQ 16(R8), F4                     // Block.NearY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e35dc84                     // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x6eb3e48f                     // fcmgt v15.4s, v4.4s, v19.4s
-	WORD $0x6e731c8f                     // bsl v15.16b, v4.16b, v19.16b
+	WORD $0x4eb1d484                     // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x6e36dc84                     // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6eaee48f                     // fcmgt v15.4s, v4.4s, v14.4s
+	WORD $0x6e6e1c8f                     // bsl v15.16b, v4.16b, v14.16b
 	FMOVQ 16(R10), F4                    // Block.FarY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6ea4e5c5                     // fcmgt v5.4s, v14.4s, v4.4s
-	WORD $0x6e6e1c85                     // bsl v5.16b, v4.16b, v14.16b
-	WORD $0x6ea5e5e4                     // fcmgt v4.4s, v15.4s, v5.4s
+	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x6e38dc84                     // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6ea4e4ae                     // fcmgt v14.4s, v5.4s, v4.4s
+	WORD $0x6e651c8e                     // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x6eaee5e4                     // fcmgt v4.4s, v15.4s, v14.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
-	WORD $0x4ea11e01                     // orr v1.16b, v16.16b, v1.16b
+	WORD $0x4ea11e81                     // orr v1.16b, v20.16b, v1.16b
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
@@ -2843,15 +2854,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -2870,19 +2881,19 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.S4]                 // Walker.From[0]
+	ADD $88, R0, R10                     // &Walker.Origin[0]
+	VLD1R (R10), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d404                     // fsub v4.4s, v0.4s, v1.4s
 	FMOVQ 128(R9), F5                    // Leaf.Y0
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V14.S4]                // Walker.From[1]
+	ADD $92, R0, R10                     // &Walker.Origin[1]
+	VLD1R (R10), [V14.S4]                // Walker.Origin[1]
 	WORD $0x4eaed4af                     // fsub v15.4s, v5.4s, v14.4s
 	FMOVQ 192(R9), F16                   // Leaf.NormalX
-	ADD $88, R0, R10                     // &Walker.Dir[0]
+	ADD $96, R0, R10                     // &Walker.Dir[0]
 	VLD1R (R10), [V17.S4]                // Walker.Dir[0]
 	WORD $0x6e31de12                     // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 224(R9), F19                   // Leaf.NormalY
-	ADD $92, R0, R10                     // &Walker.Dir[1]
+	ADD $100, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V20.S4]                // Walker.Dir[1]
 	WORD $0x6e34de75                     // fmul v21.4s, v19.4s, v20.4s
 	WORD $0x4e35d652                     // fadd v18.4s, v18.4s, v21.4s
@@ -2906,21 +2917,24 @@ vector3:
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x6eb5e5c5                     // fcmgt v5.4s, v14.4s, v21.4s
-	WORD $0x6e6e1ea5                     // bsl v5.16b, v21.16b, v14.16b
-	WORD $0x6eaee6b1                     // fcmgt v17.4s, v21.4s, v14.4s
-	WORD $0x6e6e1eb1                     // bsl v17.16b, v21.16b, v14.16b
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e27dc00                     // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x6eb5e5c1                     // fcmgt v1.4s, v14.4s, v21.4s
+	WORD $0x6e6e1ea1                     // bsl v1.16b, v21.16b, v14.16b
+	WORD $0x6eaee6a5                     // fcmgt v5.4s, v21.4s, v14.4s
+	WORD $0x6e6e1ea5                     // bsl v5.16b, v21.16b, v14.16b
+	ADD $112, R0, R9                     // &Walker.Blur
+	VLD1R (R9), [V14.S4]                 // Walker.Blur
+	WORD $0x4e2ed400                     // fadd v0.4s, v0.4s, v14.4s
 	WORD $0x4e28d400                     // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x6e291c01                     // eor v1.16b, v0.16b, v9.16b
-	WORD $0x6ea0e4ae                     // fcmgt v14.4s, v5.4s, v0.4s
-	WORD $0x6eb1e434                     // fcmgt v20.4s, v1.4s, v17.4s
-	WORD $0x4eb41dce                     // orr v14.16b, v14.16b, v20.16b
-	WORD $0x6ea5e421                     // fcmgt v1.4s, v1.4s, v5.4s
-	WORD $0x6ea0e620                     // fcmgt v0.4s, v17.4s, v0.4s
+	WORD $0x6e291c0e                     // eor v14.16b, v0.16b, v9.16b
+	WORD $0x6ea0e431                     // fcmgt v17.4s, v1.4s, v0.4s
+	WORD $0x6ea5e5d4                     // fcmgt v20.4s, v14.4s, v5.4s
+	WORD $0x4eb41e31                     // orr v17.16b, v17.16b, v20.16b
+	WORD $0x6ea1e5c1                     // fcmgt v1.4s, v14.4s, v1.4s
+	WORD $0x6ea0e4a0                     // fcmgt v0.4s, v5.4s, v0.4s
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28dc1                     // cmeq v1.4s, v14.4s, v2.4s
+	WORD $0x6ea28e21                     // cmeq v1.4s, v17.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -2929,48 +2943,48 @@ vector3:
 	WORD $0x6e24de01                     // fmul v1.4s, v16.4s, v4.4s
 	WORD $0x6e2fde64                     // fmul v4.4s, v19.4s, v15.4s
 	WORD $0x4e24d425                     // fadd v5.4s, v1.4s, v4.4s
-	WORD $0x6e32fcaf                     // fdiv v15.4s, v5.4s, v18.4s
-	ADD $96, R0, R9                      // &Walker.Per
-	VLD1R (R9), [V16.S4]                 // Walker.Per
-	WORD $0x6e30ddf1                     // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x4e22d631                     // fadd v17.4s, v17.4s, v2.4s
+	WORD $0x6e32fcae                     // fdiv v14.4s, v5.4s, v18.4s
+	ADD $104, R0, R9                     // &Walker.Per
+	VLD1R (R9), [V15.S4]                 // Walker.Per
+	WORD $0x6e2fddd0                     // fmul v16.4s, v14.4s, v15.4s
+	WORD $0x4e22d610                     // fadd v16.4s, v16.4s, v2.4s
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e28d421                     // fadd v1.4s, v1.4s, v8.4s
-	WORD $0x4e261de4                     // and v4.16b, v15.16b, v6.16b
-	ADD $100, R0, R9                     // &Walker.Spread
-	VLD1R (R9), [V15.S4]                 // Walker.Spread
-	WORD $0x6e2fdc84                     // fmul v4.4s, v4.4s, v15.4s
+	WORD $0x4e261dc4                     // and v4.16b, v14.16b, v6.16b
+	ADD $108, R0, R9                     // &Walker.Spread
+	VLD1R (R9), [V14.S4]                 // Walker.Spread
+	WORD $0x6e2edc84                     // fmul v4.4s, v4.4s, v14.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x6e2adc24                     // fmul v4.4s, v1.4s, v10.4s
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ea4e4a4                     // fcmgt v4.4s, v5.4s, v4.4s
 	WORD $0x6e2bdc21                     // fmul v1.4s, v1.4s, v11.4s
-	WORD $0x6e30dc21                     // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e2fdc21                     // fmul v1.4s, v1.4s, v15.4s
 	ADD $40, R0, R9                      // &Walker.Start
 	VLD1R (R9), [V5.S4]                  // Walker.Start
-	WORD $0x4eb1d4af                     // fsub v15.4s, v5.4s, v17.4s
-	WORD $0x4e261e50                     // and v16.16b, v18.16b, v6.16b
-	WORD $0x6e30ddef                     // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x6ea1e5e1                     // fcmgt v1.4s, v15.4s, v1.4s
-	WORD $0x6eb1e4a5                     // fcmgt v5.4s, v5.4s, v17.4s
+	WORD $0x4eb0d4ae                     // fsub v14.4s, v5.4s, v16.4s
+	WORD $0x4e261e4f                     // and v15.16b, v18.16b, v6.16b
+	WORD $0x6e2fddce                     // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x6ea1e5c1                     // fcmgt v1.4s, v14.4s, v1.4s
+	WORD $0x6eb0e4a5                     // fcmgt v5.4s, v5.4s, v16.4s
 	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4ea11dc1                     // orr v1.16b, v14.16b, v1.16b
+	WORD $0x4ea11e21                     // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e6d1e20                     // bsl v0.16b, v17.16b, v13.16b
+	WORD $0x6e6d1e00                     // bsl v0.16b, v16.16b, v13.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601d81                     // bsl v1.16b, v12.16b, v0.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F12, 104(R9)                   // Walker.Dist[i]
+	FMOVQ F12, 116(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -2980,9 +2994,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F4                    // Walker.Dist
+	FMOVQ 132(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -3008,10 +3022,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 104(R0), F0                    // Walker.Dist
-	FMOVQ F0, 104(R0)                    // Walker.Dist
-	FMOVQ 120(R0), F0                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ 116(R0), F0                    // Walker.Dist
+	FMOVQ F0, 116(R0)                    // Walker.Dist
+	FMOVQ 132(R0), F0                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -3020,13 +3034,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3148,18 +3162,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 488(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -3266,12 +3280,12 @@ vector3:
 	WORD $0x6ea3e401                     // fcmgt v1.4s, v0.4s, v3.4s
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F11, 104(R9)                   // Walker.Dist[i]
+	FMOVQ F11, 116(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -3281,9 +3295,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -3310,13 +3324,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R0), F3                    // Walker.Dist
+	FMOVQ 116(R0), F3                    // Walker.Dist
 	WORD $0x6e6b1c61                     // bsl v1.16b, v3.16b, v11.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e6b1c60                     // bsl v0.16b, v3.16b, v11.16b
-	FMOVQ F1, 104(R0)                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ F1, 116(R0)                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -3373,13 +3387,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 488(R8), F3                    // Walker.Keys[i]
+	FMOVQ 500(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 504(R8), F3                    // Walker.Keys[i]
+	FMOVQ 516(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -3390,19 +3404,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 488(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 500(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 488(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 504(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 500(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 516(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 136(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 148(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -3418,13 +3432,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3532,15 +3546,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -3647,12 +3661,12 @@ vector3:
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F6, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F6, 116(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -3662,9 +3676,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F4                    // Walker.Dist
+	FMOVQ 132(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -3690,10 +3704,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 104(R0), F0                    // Walker.Dist
-	FMOVQ F0, 104(R0)                    // Walker.Dist
-	FMOVQ 120(R0), F0                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ 116(R0), F0                    // Walker.Dist
+	FMOVQ F0, 116(R0)                    // Walker.Dist
+	FMOVQ 132(R0), F0                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -3702,13 +3716,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -3856,18 +3870,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 488(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -3950,12 +3964,12 @@ vector3:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e701de0                     // bsl v0.16b, v15.16b, v16.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F16, 104(R9)                   // Walker.Dist[i]
+	FMOVQ F16, 116(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -3965,9 +3979,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -3994,13 +4008,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R0), F3                    // Walker.Dist
+	FMOVQ 116(R0), F3                    // Walker.Dist
 	WORD $0x6e701c61                     // bsl v1.16b, v3.16b, v16.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e701c60                     // bsl v0.16b, v3.16b, v16.16b
-	FMOVQ F1, 104(R0)                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ F1, 116(R0)                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -4057,13 +4071,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 488(R8), F3                    // Walker.Keys[i]
+	FMOVQ 500(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 504(R8), F3                    // Walker.Keys[i]
+	FMOVQ 516(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -4074,19 +4088,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 488(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 500(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 488(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 504(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 500(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 516(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 136(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 148(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -4102,13 +4116,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -4200,15 +4214,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 128(R2), R2                    // Block.Refs[i]
 	FLDPQ 128(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -4262,12 +4276,12 @@ vector3:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 116(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F7, 104(R9)                    // Walker.Dist[i]
+	FMOVQ F7, 116(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -4277,9 +4291,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F4                    // Walker.Dist
+	FMOVQ 132(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -4305,10 +4319,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 104(R0), F0                    // Walker.Dist
-	FMOVQ F0, 104(R0)                    // Walker.Dist
-	FMOVQ 120(R0), F0                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ 116(R0), F0                    // Walker.Dist
+	FMOVQ F0, 116(R0)                    // Walker.Dist
+	FMOVQ 132(R0), F0                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -4317,13 +4331,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 136(R2), R2                    // Walker.Refs[i]
+	MOVWU 148(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 136(R1), R2                    // Walker.Refs[i]
+	MOVWU 148(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -4434,15 +4448,15 @@ next:
 	ADD R7<<5, R9, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R4<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
 	FLDPQ 128(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F4, 136(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R6)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R6)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R3, R3
 	SUB R8, R4, R4
@@ -4766,13 +4780,13 @@ vector3:
 	ADD R7<<0, R2, R8
 	FMOVQ F0, 100(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F4, 104(R8)                    // Walker.Dist[i]
+	FMOVQ F4, 116(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 104(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 116(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -4782,9 +4796,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F4                    // Walker.Dist
+	FMOVQ 132(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R6), F4                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -4810,10 +4824,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260006                     // fmov w6, s0
-	FMOVQ 104(R0), F0                    // Walker.Dist
-	FMOVQ F0, 104(R0)                    // Walker.Dist
-	FMOVQ 120(R0), F0                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ 116(R0), F0                    // Walker.Dist
+	FMOVQ F0, 116(R0)                    // Walker.Dist
+	FMOVQ 132(R0), F0                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	MOVW R6, 28(R0)                      // Walker.Lanes
 	MOVW R3, 24(R0)                      // Walker.Leaf
@@ -4822,13 +4836,13 @@ vectorDone5:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 136(R3), R3                    // Walker.Refs[i]
+	MOVWU 148(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 136(R1), R3                    // Walker.Refs[i]
+	MOVWU 148(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -4988,18 +5002,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 488(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
 	FLDPQ 128(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 136(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -5252,12 +5266,12 @@ vector3:
 	WORD $0x4ea0a881                     // cmlt v1.4s, v4.4s, #0
 	WORD $0x6e731c01                     // bsl v1.16b, v0.16b, v19.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 104(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F19, 104(R8)                   // Walker.Dist[i]
+	FMOVQ F19, 116(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -5267,9 +5281,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R6), F3                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -5296,13 +5310,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260066                     // fmov w6, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R0), F3                    // Walker.Dist
+	FMOVQ 116(R0), F3                    // Walker.Dist
 	WORD $0x6e731c61                     // bsl v1.16b, v3.16b, v19.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e731c60                     // bsl v0.16b, v3.16b, v19.16b
-	FMOVQ F1, 104(R0)                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ F1, 116(R0)                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -5359,13 +5373,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 488(R7), F3                    // Walker.Keys[i]
+	FMOVQ 500(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 504(R7), F3                    // Walker.Keys[i]
+	FMOVQ 516(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -5376,19 +5390,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 488(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 500(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 488(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 504(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 500(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 516(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 136(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 148(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -5404,13 +5418,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 136(R3), R3                    // Walker.Refs[i]
+	MOVWU 148(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 136(R1), R3                    // Walker.Refs[i]
+	MOVWU 148(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -5570,18 +5584,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 488(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 132(R10), R10                  // Walker.Refs[i]
+	MOVWU 144(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 128(R3), R3                    // Block.Refs[i]
 	FLDPQ 128(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 136(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -5964,12 +5978,12 @@ vector3:
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e731c01                     // bsl v1.16b, v0.16b, v19.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 104(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 116(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F19, 104(R8)                   // Walker.Dist[i]
+	FMOVQ F19, 116(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -5979,9 +5993,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 104(R0), F1                    // Walker.Dist
+	FMOVQ 116(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R6), F3                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -6008,13 +6022,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260066                     // fmov w6, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R0), F3                    // Walker.Dist
+	FMOVQ 116(R0), F3                    // Walker.Dist
 	WORD $0x6e731c61                     // bsl v1.16b, v3.16b, v19.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R0), F3                    // Walker.Dist
+	FMOVQ 132(R0), F3                    // Walker.Dist
 	WORD $0x6e731c60                     // bsl v0.16b, v3.16b, v19.16b
-	FMOVQ F1, 104(R0)                    // Walker.Dist
-	FMOVQ F0, 120(R0)                    // Walker.Dist
+	FMOVQ F1, 116(R0)                    // Walker.Dist
+	FMOVQ F0, 132(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -6071,13 +6085,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 488(R7), F3                    // Walker.Keys[i]
+	FMOVQ 500(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 504(R7), F3                    // Walker.Keys[i]
+	FMOVQ 516(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -6088,19 +6102,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 488(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 500(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 488(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 504(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 500(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 516(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 136(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 148(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 136(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -6116,13 +6130,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 136(R3), R3                    // Walker.Refs[i]
+	MOVWU 148(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 136(R1), R3                    // Walker.Refs[i]
+	MOVWU 148(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -6135,31 +6149,31 @@ TEXT ·seekFirstRay3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
+	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
+	FMOVQ 0(R0), F11                     // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD $partition4<>(SB), R3
 	MOVD $ones<>(SB), R4
 	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
+	FMOVQ 0(R0), F13                     // a constant
 	MOVD $const3540000035400000_3540000035400000<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
+	FMOVQ 0(R0), F14                     // a constant
 	MOVD $const380000003800000_380000003800000<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
+	FMOVQ 0(R0), F15                     // a constant
 	MOVD $const8000000080000000_8000000080000000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
+	FMOVQ 0(R0), F16                     // a constant
 	MOVD $const3b4000003b400000_3b4000003b400000<>(SB), R0
-	FMOVQ 0(R0), F19                     // a constant
+	FMOVQ 0(R0), F17                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F20                     // a constant
+	FMOVQ 0(R0), F18                     // a constant
 	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F21                     // a constant
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD $const3f8010003f801000_3f8010003f801000<>(SB), R0
-	FMOVQ 0(R0), F22                     // a constant
+	FMOVQ 0(R0), F20                     // a constant
 	MOVD w+0(FP), R0
 	MOVD slab+8(FP), R1
 	MOVD c+16(FP), R2
@@ -6198,99 +6212,111 @@ next:
 	MOVBU 37(R0), R12                    // Walker.Far[2]
 	ADD R12<<2, R7, R12
 	ADD $48, R0, R13                     // &Walker.From[0]
-	VLD1R (R13), [V10.S4]                // Walker.From[0]
+	VLD1R (R13), [V22.S4]                // Walker.From[0]
 	FMOVQ 0(R2), F0                      // Block.NearX
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eb6d400                     // fsub v0.4s, v0.4s, v22.4s
 	ADD $72, R0, R13                     // &Walker.InvNear[0]
-	VLD1R (R13), [V24.S4]                // Walker.InvNear[0]
-	WORD $0x6e38dc00                     // fmul v0.4s, v0.4s, v24.4s
+	VLD1R (R13), [V27.S4]                // Walker.InvNear[0]
+	WORD $0x6e3bdc00                     // fmul v0.4s, v0.4s, v27.4s
 	ADD $96, R0, R13                     // &Walker.Floor
-	VLD1R (R13), [V26.S4]                // Walker.Floor
-	WORD $0x6ebae401                     // fcmgt v1.4s, v0.4s, v26.4s
-	WORD $0x6e7a1c01                     // bsl v1.16b, v0.16b, v26.16b
+	VLD1R (R13), [V8.S4]                 // Walker.Floor
+	WORD $0x6ea8e401                     // fcmgt v1.4s, v0.4s, v8.4s
+	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
+	ADD $60, R0, R13                     // &Walker.To[0]
+	VLD1R (R13), [V25.S4]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eb9d400                     // fsub v0.4s, v0.4s, v25.4s
 	ADD $84, R0, R13                     // &Walker.InvFar[0]
-	VLD1R (R13), [V27.S4]                // Walker.InvFar[0]
-	WORD $0x6e3bdc05                     // fmul v5.4s, v0.4s, v27.4s
+	VLD1R (R13), [V26.S4]                // Walker.InvFar[0]
+	WORD $0x6e3adc05                     // fmul v5.4s, v0.4s, v26.4s
 	ADD $100, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V8.S4]                 // Walker.Limit
-	WORD $0x6ea5e500                     // fcmgt v0.4s, v8.4s, v5.4s
-	WORD $0x6e681ca0                     // bsl v0.16b, v5.16b, v8.16b
+	VLD1R (R13), [V6.S4]                 // Walker.Limit
+	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
+	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
 	ADD $52, R0, R13                     // &Walker.From[1]
-	VLD1R (R13), [V9.S4]                 // Walker.From[1]
+	VLD1R (R13), [V23.S4]                // Walker.From[1]
 	FMOVQ 0(R8), F5                      // Block.NearY
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4eb7d4a5                     // fsub v5.4s, v5.4s, v23.4s
 	ADD $76, R0, R13                     // &Walker.InvNear[1]
-	VLD1R (R13), [V25.S4]                // Walker.InvNear[1]
-	WORD $0x6e39dca5                     // fmul v5.4s, v5.4s, v25.4s
-	WORD $0x6ea1e4a6                     // fcmgt v6.4s, v5.4s, v1.4s
-	WORD $0x6e611ca6                     // bsl v6.16b, v5.16b, v1.16b
+	VLD1R (R13), [V24.S4]                // Walker.InvNear[1]
+	WORD $0x6e38dca7                     // fmul v7.4s, v5.4s, v24.4s
+	WORD $0x6ea1e4e5                     // fcmgt v5.4s, v7.4s, v1.4s
+	WORD $0x6e611ce5                     // bsl v5.16b, v7.16b, v1.16b
+	ADD $64, R0, R13                     // &Walker.To[1]
+	VLD1R (R13), [V7.S4]                 // Walker.To[1]
 	FMOVQ 0(R11), F1                     // Block.FarY
-	WORD $0x4ea9d421                     // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
 	ADD $88, R0, R13                     // &Walker.InvFar[1]
-	VLD1R (R13), [V23.S4]                // Walker.InvFar[1]
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6ea1e407                     // fcmgt v7.4s, v0.4s, v1.4s
-	WORD $0x6e601c27                     // bsl v7.16b, v1.16b, v0.16b
+	VLD1R (R13), [V21.S4]                // Walker.InvFar[1]
+	WORD $0x6e35dc21                     // fmul v1.4s, v1.4s, v21.4s
+	WORD $0x6ea1e41c                     // fcmgt v28.4s, v0.4s, v1.4s
+	WORD $0x6e601c3c                     // bsl v28.16b, v1.16b, v0.16b
 	ADD $56, R0, R13                     // &Walker.From[2]
-	VLD1R (R13), [V5.S4]                 // Walker.From[2]
+	VLD1R (R13), [V1.S4]                 // Walker.From[2]
 	FMOVQ 0(R9), F0                      // Block.NearZ
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	ADD $80, R0, R13                     // &Walker.InvNear[2]
-	VLD1R (R13), [V1.S4]                 // Walker.InvNear[2]
-	WORD $0x6e21dc1c                     // fmul v28.4s, v0.4s, v1.4s
-	WORD $0x6ea6e780                     // fcmgt v0.4s, v28.4s, v6.4s
-	WORD $0x6e661f80                     // bsl v0.16b, v28.16b, v6.16b
-	FMOVQ 0(R12), F6                     // Block.FarZ
-	WORD $0x4ea5d4dc                     // fsub v28.4s, v6.4s, v5.4s
+	VLD1R (R13), [V29.S4]                // Walker.InvNear[2]
+	WORD $0x6e3ddc1d                     // fmul v29.4s, v0.4s, v29.4s
+	WORD $0x6ea5e7a0                     // fcmgt v0.4s, v29.4s, v5.4s
+	WORD $0x6e651fa0                     // bsl v0.16b, v29.16b, v5.16b
+	ADD $68, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V5.S4]                 // Walker.To[2]
+	FMOVQ 0(R12), F29                    // Block.FarZ
+	WORD $0x4ea5d7a5                     // fsub v5.4s, v29.4s, v5.4s
 	ADD $92, R0, R13                     // &Walker.InvFar[2]
-	VLD1R (R13), [V6.S4]                 // Walker.InvFar[2]
-	WORD $0x6e26df9c                     // fmul v28.4s, v28.4s, v6.4s
-	WORD $0x6ebce4fd                     // fcmgt v29.4s, v7.4s, v28.4s
-	WORD $0x6e671f9d                     // bsl v29.16b, v28.16b, v7.16b
-	WORD $0x6ebde407                     // fcmgt v7.4s, v0.4s, v29.4s
+	VLD1R (R13), [V29.S4]                // Walker.InvFar[2]
+	WORD $0x6e3ddca5                     // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6ea5e79d                     // fcmgt v29.4s, v28.4s, v5.4s
+	WORD $0x6e7c1cbd                     // bsl v29.16b, v5.16b, v28.16b
+	WORD $0x6ebde405                     // fcmgt v5.4s, v0.4s, v29.4s
 	FMOVQ 16(R2), F28                    // Block.NearX
-	WORD $0x4eaad79c                     // fsub v28.4s, v28.4s, v10.4s
-	WORD $0x6e38df9c                     // fmul v28.4s, v28.4s, v24.4s
-	WORD $0x6ebae798                     // fcmgt v24.4s, v28.4s, v26.4s
-	WORD $0x6e7a1f98                     // bsl v24.16b, v28.16b, v26.16b
-	FMOVQ 16(R10), F26                   // Block.FarX
-	WORD $0x4eaad74a                     // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x6e3bdd5a                     // fmul v26.4s, v10.4s, v27.4s
-	WORD $0x6ebae50a                     // fcmgt v10.4s, v8.4s, v26.4s
-	WORD $0x6e681f4a                     // bsl v10.16b, v26.16b, v8.16b
-	FMOVQ 16(R8), F8                     // Block.NearY
-	WORD $0x4ea9d508                     // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e39dd19                     // fmul v25.4s, v8.4s, v25.4s
-	WORD $0x6eb8e728                     // fcmgt v8.4s, v25.4s, v24.4s
-	WORD $0x6e781f28                     // bsl v8.16b, v25.16b, v24.16b
-	FMOVQ 16(R11), F24                   // Block.FarY
-	WORD $0x4ea9d709                     // fsub v9.4s, v24.4s, v9.4s
-	WORD $0x6e37dd37                     // fmul v23.4s, v9.4s, v23.4s
-	WORD $0x6eb7e549                     // fcmgt v9.4s, v10.4s, v23.4s
-	WORD $0x6e6a1ee9                     // bsl v9.16b, v23.16b, v10.16b
-	FMOVQ 16(R9), F10                    // Block.NearZ
-	WORD $0x4ea5d54a                     // fsub v10.4s, v10.4s, v5.4s
-	WORD $0x6e21dd4a                     // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6ea8e541                     // fcmgt v1.4s, v10.4s, v8.4s
-	WORD $0x6e681d41                     // bsl v1.16b, v10.16b, v8.16b
-	FMOVQ 16(R12), F8                    // Block.FarZ
-	WORD $0x4ea5d505                     // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6ea5e526                     // fcmgt v6.4s, v9.4s, v5.4s
-	WORD $0x6e691ca6                     // bsl v6.16b, v5.16b, v9.16b
-	WORD $0x6ea6e425                     // fcmgt v5.4s, v1.4s, v6.4s
+	WORD $0x4eb6d796                     // fsub v22.4s, v28.4s, v22.4s
+	WORD $0x6e3bdedb                     // fmul v27.4s, v22.4s, v27.4s
+	WORD $0x6ea8e776                     // fcmgt v22.4s, v27.4s, v8.4s
+	WORD $0x6e681f76                     // bsl v22.16b, v27.16b, v8.16b
+	FMOVQ 16(R10), F8                    // Block.FarX
+	WORD $0x4eb9d508                     // fsub v8.4s, v8.4s, v25.4s
+	WORD $0x6e3add19                     // fmul v25.4s, v8.4s, v26.4s
+	WORD $0x6eb9e4c8                     // fcmgt v8.4s, v6.4s, v25.4s
+	WORD $0x6e661f28                     // bsl v8.16b, v25.16b, v6.16b
+	FMOVQ 16(R8), F6                     // Block.NearY
+	WORD $0x4eb7d4c6                     // fsub v6.4s, v6.4s, v23.4s
+	WORD $0x6e38dcd7                     // fmul v23.4s, v6.4s, v24.4s
+	WORD $0x6eb6e6e6                     // fcmgt v6.4s, v23.4s, v22.4s
+	WORD $0x6e761ee6                     // bsl v6.16b, v23.16b, v22.16b
+	FMOVQ 16(R11), F22                   // Block.FarY
+	WORD $0x4ea7d6c7                     // fsub v7.4s, v22.4s, v7.4s
+	WORD $0x6e35dcf5                     // fmul v21.4s, v7.4s, v21.4s
+	WORD $0x6eb5e507                     // fcmgt v7.4s, v8.4s, v21.4s
+	WORD $0x6e681ea7                     // bsl v7.16b, v21.16b, v8.16b
+	FMOVQ 16(R9), F8                     // Block.NearZ
+	WORD $0x4ea1d501                     // fsub v1.4s, v8.4s, v1.4s
+	ADD $80, R0, R2                      // &Walker.InvNear[2]
+	VLD1R (R2), [V8.S4]                  // Walker.InvNear[2]
+	WORD $0x6e28dc28                     // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x6ea6e501                     // fcmgt v1.4s, v8.4s, v6.4s
+	WORD $0x6e661d01                     // bsl v1.16b, v8.16b, v6.16b
+	FMOVQ 16(R12), F6                    // Block.FarZ
+	ADD $68, R0, R2                      // &Walker.To[2]
+	VLD1R (R2), [V8.S4]                  // Walker.To[2]
+	WORD $0x4ea8d4c6                     // fsub v6.4s, v6.4s, v8.4s
+	ADD $92, R0, R2                      // &Walker.InvFar[2]
+	VLD1R (R2), [V8.S4]                  // Walker.InvFar[2]
+	WORD $0x6e28dcc6                     // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6ea6e4e8                     // fcmgt v8.4s, v7.4s, v6.4s
+	WORD $0x6e671cc8                     // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6ea8e426                     // fcmgt v6.4s, v1.4s, v8.4s
 
 	// Take the nearest child that passes.
-	WORD $0x4eab1c63                     // orr v3.16b, v3.16b, v11.16b
-	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
-	WORD $0x4e2d1c06                     // and v6.16b, v0.16b, v13.16b
-	WORD $0x4e2d1c28                     // and v8.16b, v1.16b, v13.16b
-	WORD $0x4ea31cc3                     // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4ea91c63                     // orr v3.16b, v3.16b, v9.16b
+	WORD $0x4eaa1c84                     // orr v4.16b, v4.16b, v10.16b
+	WORD $0x4e2b1c07                     // and v7.16b, v0.16b, v11.16b
+	WORD $0x4e2b1c28                     // and v8.16b, v1.16b, v11.16b
+	WORD $0x4ea31ce3                     // orr v3.16b, v7.16b, v3.16b
 	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
-	WORD $0x4ea71c63                     // orr v3.16b, v3.16b, v7.16b
-	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
+	WORD $0x4ea51c63                     // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
 	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600a8                     // fmov w8, s5
@@ -6300,7 +6326,7 @@ next:
 	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
 	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260069                     // fmov w9, s3
 	ADD R9<<5, R3, R10
@@ -6308,18 +6334,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 508(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -6338,36 +6364,36 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.S4]                 // Walker.From[0]
+	ADD $104, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R9), F3                    // Leaf.Y0
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V4.S4]                 // Walker.From[1]
+	ADD $108, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V4.S4]                 // Walker.Origin[1]
 	WORD $0x4ea4d464                     // fsub v4.4s, v3.4s, v4.4s
 	FMOVQ 256(R9), F5                    // Leaf.Z0
-	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V6.S4]                 // Walker.From[2]
+	ADD $112, R0, R10                    // &Walker.Origin[2]
+	VLD1R (R10), [V6.S4]                 // Walker.Origin[2]
 	WORD $0x4ea6d4a6                     // fsub v6.4s, v5.4s, v6.4s
 	FMOVQ 352(R9), F7                    // Leaf.NormalX
-	ADD $104, R0, R10                    // &Walker.Dir[0]
+	ADD $116, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V8.S4]                 // Walker.Dir[0]
-	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
-	FMOVQ 384(R9), F10                   // Leaf.NormalY
-	ADD $108, R0, R10                    // &Walker.Dir[1]
+	WORD $0x6e28dcf5                     // fmul v21.4s, v7.4s, v8.4s
+	FMOVQ 384(R9), F22                   // Leaf.NormalY
+	ADD $120, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V23.S4]                // Walker.Dir[1]
-	WORD $0x6e37dd4a                     // fmul v10.4s, v10.4s, v23.4s
-	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
-	FMOVQ 416(R9), F10                   // Leaf.NormalZ
-	ADD $112, R0, R10                    // &Walker.Dir[2]
+	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
+	FMOVQ 416(R9), F22                   // Leaf.NormalZ
+	ADD $124, R0, R10                    // &Walker.Dir[2]
 	VLD1R (R10), [V24.S4]                // Walker.Dir[2]
-	WORD $0x6e38dd4a                     // fmul v10.4s, v10.4s, v24.4s
-	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e38ded6                     // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x4e36d6b5                     // fadd v21.4s, v21.4s, v22.4s
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	WORD $0x6e26deea                     // fmul v10.4s, v23.4s, v6.4s
+	WORD $0x6e26def6                     // fmul v22.4s, v23.4s, v6.4s
 	WORD $0x6e24df19                     // fmul v25.4s, v24.4s, v4.4s
-	WORD $0x4eb9d54a                     // fsub v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9d6d6                     // fsub v22.4s, v22.4s, v25.4s
 	WORD $0x6e21df18                     // fmul v24.4s, v24.4s, v1.4s
 	WORD $0x6e26dd19                     // fmul v25.4s, v8.4s, v6.4s
 	WORD $0x4eb9d718                     // fsub v24.4s, v24.4s, v25.4s
@@ -6380,7 +6406,7 @@ vector3:
 	WORD $0x4ea3d739                     // fsub v25.4s, v25.4s, v3.4s
 	FMOVQ 288(R9), F26                   // Leaf.Z1
 	WORD $0x4ea5d75a                     // fsub v26.4s, v26.4s, v5.4s
-	WORD $0x6e37dd57                     // fmul v23.4s, v10.4s, v23.4s
+	WORD $0x6e37ded7                     // fmul v23.4s, v22.4s, v23.4s
 	WORD $0x6e39df19                     // fmul v25.4s, v24.4s, v25.4s
 	WORD $0x4e39d6f7                     // fadd v23.4s, v23.4s, v25.4s
 	WORD $0x6e3add19                     // fmul v25.4s, v8.4s, v26.4s
@@ -6391,42 +6417,46 @@ vector3:
 	WORD $0x4eb9d463                     // fsub v3.4s, v3.4s, v25.4s
 	FMOVQ 320(R9), F25                   // Leaf.Z2
 	WORD $0x4eb9d4a5                     // fsub v5.4s, v5.4s, v25.4s
-	WORD $0x6e20dd40                     // fmul v0.4s, v10.4s, v0.4s
+	WORD $0x6e20dec0                     // fmul v0.4s, v22.4s, v0.4s
 	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x4e23d400                     // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e25dd03                     // fmul v3.4s, v8.4s, v5.4s
 	WORD $0x4e23d400                     // fadd v0.4s, v0.4s, v3.4s
 	FMOVQ 448(R9), F3                    // Leaf.Scale
-	WORD $0x6e23dd23                     // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e23dea3                     // fmul v3.4s, v21.4s, v3.4s
 	WORD $0x4eb7d463                     // fsub v3.4s, v3.4s, v23.4s
 	WORD $0x4ea0d463                     // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4e2f1c25                     // and v5.16b, v1.16b, v15.16b
-	WORD $0x4e2f1c88                     // and v8.16b, v4.16b, v15.16b
+	WORD $0x4e2d1c25                     // and v5.16b, v1.16b, v13.16b
+	WORD $0x4e2d1c88                     // and v8.16b, v4.16b, v13.16b
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x4e2f1cc8                     // and v8.16b, v6.16b, v15.16b
+	WORD $0x4e2d1cc8                     // and v8.16b, v6.16b, v13.16b
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
 	FMOVQ 480(R9), F8                    // Leaf.Size
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	ADD $120, R0, R10                    // &Walker.Spread
-	VLD1R (R10), [V10.S4]                // Walker.Spread
-	WORD $0x4e2ad558                     // fadd v24.4s, v10.4s, v10.4s
+	ADD $132, R0, R10                    // &Walker.Spread
+	VLD1R (R10), [V22.S4]                // Walker.Spread
+	WORD $0x4e36d6d8                     // fadd v24.4s, v22.4s, v22.4s
 	WORD $0x6e38dca5                     // fmul v5.4s, v5.4s, v24.4s
 	WORD $0x6e28dca5                     // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x6eb7e408                     // fcmgt v8.4s, v0.4s, v23.4s
-	WORD $0x6e601ee8                     // bsl v8.16b, v23.16b, v0.16b
-	WORD $0x6ea8e478                     // fcmgt v24.4s, v3.4s, v8.4s
-	WORD $0x6e631d18                     // bsl v24.16b, v8.16b, v3.16b
-	WORD $0x6ea0e6e8                     // fcmgt v8.4s, v23.4s, v0.4s
-	WORD $0x6e601ee8                     // bsl v8.16b, v23.16b, v0.16b
-	WORD $0x6ea3e500                     // fcmgt v0.4s, v8.4s, v3.4s
-	WORD $0x6e631d00                     // bsl v0.16b, v8.16b, v3.16b
-	WORD $0x6e30dca3                     // fmul v3.4s, v5.4s, v16.4s
-	WORD $0x4e31d463                     // fadd v3.4s, v3.4s, v17.4s
-	WORD $0x6e321c65                     // eor v5.16b, v3.16b, v18.16b
-	WORD $0x6ea3e708                     // fcmgt v8.4s, v24.4s, v3.4s
+	ADD $136, R0, R10                    // &Walker.Blur
+	VLD1R (R10), [V24.S4]                // Walker.Blur
+	WORD $0x6e38dd08                     // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6eb7e418                     // fcmgt v24.4s, v0.4s, v23.4s
+	WORD $0x6e601ef8                     // bsl v24.16b, v23.16b, v0.16b
+	WORD $0x6eb8e479                     // fcmgt v25.4s, v3.4s, v24.4s
+	WORD $0x6e631f19                     // bsl v25.16b, v24.16b, v3.16b
+	WORD $0x6ea0e6f8                     // fcmgt v24.4s, v23.4s, v0.4s
+	WORD $0x6e601ef8                     // bsl v24.16b, v23.16b, v0.16b
+	WORD $0x6ea3e700                     // fcmgt v0.4s, v24.4s, v3.4s
+	WORD $0x6e631f00                     // bsl v0.16b, v24.16b, v3.16b
+	WORD $0x6e2edca3                     // fmul v3.4s, v5.4s, v14.4s
+	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e2fd463                     // fadd v3.4s, v3.4s, v15.4s
+	WORD $0x6e301c65                     // eor v5.16b, v3.16b, v16.16b
+	WORD $0x6ea3e728                     // fcmgt v8.4s, v25.4s, v3.4s
 	WORD $0x6ea0e4b7                     // fcmgt v23.4s, v5.4s, v0.4s
 	WORD $0x4eb71d08                     // orr v8.16b, v8.16b, v23.16b
-	WORD $0x6eb8e4a5                     // fcmgt v5.4s, v5.4s, v24.4s
+	WORD $0x6eb9e4a5                     // fcmgt v5.4s, v5.4s, v25.4s
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
@@ -6442,29 +6472,29 @@ vector3:
 	WORD $0x6e26dc84                     // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x4e23d425                     // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4e24d4a5                     // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x6e29fca6                     // fdiv v6.4s, v5.4s, v9.4s
-	ADD $116, R0, R9                     // &Walker.Per
+	WORD $0x6e35fca6                     // fdiv v6.4s, v5.4s, v21.4s
+	ADD $128, R0, R9                     // &Walker.Per
 	VLD1R (R9), [V7.S4]                  // Walker.Per
 	WORD $0x6e27dcd7                     // fmul v23.4s, v6.4s, v7.4s
 	WORD $0x4e22d6f7                     // fadd v23.4s, v23.4s, v2.4s
-	WORD $0x4e2f1c21                     // and v1.16b, v1.16b, v15.16b
-	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
+	WORD $0x4e2d1c21                     // and v1.16b, v1.16b, v13.16b
+	WORD $0x4e2d1c63                     // and v3.16b, v3.16b, v13.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e2f1c83                     // and v3.16b, v4.16b, v15.16b
+	WORD $0x4e2d1c83                     // and v3.16b, v4.16b, v13.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e31d421                     // fadd v1.4s, v1.4s, v17.4s
-	WORD $0x4e2f1cc3                     // and v3.16b, v6.16b, v15.16b
-	WORD $0x6e2adc63                     // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x4e2fd421                     // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x4e2d1cc3                     // and v3.16b, v6.16b, v13.16b
+	WORD $0x6e36dc63                     // fmul v3.4s, v3.4s, v22.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e33dc23                     // fmul v3.4s, v1.4s, v19.4s
-	WORD $0x4e2f1ca4                     // and v4.16b, v5.16b, v15.16b
+	WORD $0x6e31dc23                     // fmul v3.4s, v1.4s, v17.4s
+	WORD $0x4e2d1ca4                     // and v4.16b, v5.16b, v13.16b
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
-	WORD $0x6e30dc21                     // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e2edc21                     // fmul v1.4s, v1.4s, v14.4s
 	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
 	ADD $40, R0, R9                      // &Walker.Start
 	VLD1R (R9), [V4.S4]                  // Walker.Start
 	WORD $0x4eb7d485                     // fsub v5.4s, v4.4s, v23.4s
-	WORD $0x4e2f1d26                     // and v6.16b, v9.16b, v15.16b
+	WORD $0x4e2d1ea6                     // and v6.16b, v21.16b, v13.16b
 	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
 	WORD $0x6eb7e484                     // fcmgt v4.4s, v4.4s, v23.4s
@@ -6474,16 +6504,16 @@ vector3:
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e231d01                     // and v1.16b, v8.16b, v3.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e751ee1                     // bsl v1.16b, v23.16b, v21.16b
+	WORD $0x6e731ee1                     // bsl v1.16b, v23.16b, v19.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
+	WORD $0x6e611e40                     // bsl v0.16b, v18.16b, v1.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F20, 124(R9)                   // Walker.Dist[i]
+	FMOVQ F18, 140(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -6493,9 +6523,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -6518,22 +6548,22 @@ vectorDone5:
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R0), F3                    // Walker.Dist
-	WORD $0x6e741c61                     // bsl v1.16b, v3.16b, v20.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	FMOVQ 140(R0), F3                    // Walker.Dist
-	WORD $0x6e741c60                     // bsl v0.16b, v3.16b, v20.16b
-	FMOVQ F1, 124(R0)                    // Walker.Dist
-	FMOVQ F0, 140(R0)                    // Walker.Dist
+	WORD $0x6e721c61                     // bsl v1.16b, v3.16b, v18.16b
+	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
+	FMOVQ 156(R0), F3                    // Walker.Dist
+	WORD $0x6e721c60                     // bsl v0.16b, v3.16b, v18.16b
+	FMOVQ F1, 140(R0)                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260068                     // fmov w8, s3
 	CBNZ R8, found2
@@ -6544,7 +6574,7 @@ vectorDone5:
 	WORD $0x4ea0f424                     // fmin v4.4s, v1.4s, v0.4s
 	WORD $0x6eb0f884                     // fminv s4, v4.4s
 	FMOVS F4, 44(R0)                     // Walker.Best
-	WORD $0x6e36dc85                     // fmul v5.4s, v4.4s, v22.4s
+	WORD $0x6e34dc85                     // fmul v5.4s, v4.4s, v20.4s
 	FMOVS F5, 100(R0)                    // Walker.Limit
 	AND $-8, R2, R2
 	ADD R2<<3, R1, R7
@@ -6552,7 +6582,7 @@ vectorDone5:
 	WORD $0x4e24e425                     // fcmeq v5.4s, v1.4s, v4.4s
 	WORD $0x4e24e404                     // fcmeq v4.4s, v0.4s, v4.4s
 	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
-	WORD $0x4e2e1c84                     // and v4.16b, v4.16b, v14.16b
+	WORD $0x4e2c1c84                     // and v4.16b, v4.16b, v12.16b
 	WORD $0x4e71b884                     // addv h4, v4.8h
 	WORD $0x1e260088                     // fmov w8, s4
 	RBIT R8, R8
@@ -6563,7 +6593,7 @@ vectorDone5:
 	WORD $0x6ea1e461                     // fcmgt v1.4s, v3.4s, v1.4s
 	WORD $0x6ea0e460                     // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
 	CMP $0, R8
@@ -6586,37 +6616,37 @@ cull6:
 	ADD R2<<2, R0, R8
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
-	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 508(R8), F3                    // Walker.Keys[i]
+	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
+	FMOVQ 524(R8), F3                    // Walker.Keys[i]
 	ADD $100, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 524(R8), F3                    // Walker.Keys[i]
+	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
+	FMOVQ 540(R8), F3                    // Walker.Keys[i]
 	ADD $100, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 508(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 524(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 508(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 540(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 156(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 172(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -6632,13 +6662,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -6716,83 +6746,95 @@ next:
 	VLD1R (R13), [V14.S4]                // Walker.Floor
 	WORD $0x6eaee4af                     // fcmgt v15.4s, v5.4s, v14.4s
 	WORD $0x6e6e1caf                     // bsl v15.16b, v5.16b, v14.16b
-	FMOVQ 0(R10), F5                     // Block.FarX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $60, R0, R13                     // &Walker.To[0]
+	VLD1R (R13), [V5.S4]                 // Walker.To[0]
+	FMOVQ 0(R10), F16                    // Block.FarX
+	WORD $0x4ea5d610                     // fsub v16.4s, v16.4s, v5.4s
 	ADD $84, R0, R13                     // &Walker.InvFar[0]
-	VLD1R (R13), [V16.S4]                // Walker.InvFar[0]
-	WORD $0x6e30dca5                     // fmul v5.4s, v5.4s, v16.4s
+	VLD1R (R13), [V17.S4]                // Walker.InvFar[0]
+	WORD $0x6e31de10                     // fmul v16.4s, v16.4s, v17.4s
 	ADD $100, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V17.S4]                // Walker.Limit
-	WORD $0x6ea5e632                     // fcmgt v18.4s, v17.4s, v5.4s
-	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
+	VLD1R (R13), [V18.S4]                // Walker.Limit
+	WORD $0x6eb0e653                     // fcmgt v19.4s, v18.4s, v16.4s
+	WORD $0x6e721e13                     // bsl v19.16b, v16.16b, v18.16b
 	ADD $52, R0, R13                     // &Walker.From[1]
-	VLD1R (R13), [V5.S4]                 // Walker.From[1]
-	FMOVQ 0(R8), F19                     // Block.NearY
-	WORD $0x4ea5d673                     // fsub v19.4s, v19.4s, v5.4s
+	VLD1R (R13), [V16.S4]                // Walker.From[1]
+	FMOVQ 0(R8), F20                     // Block.NearY
+	WORD $0x4eb0d694                     // fsub v20.4s, v20.4s, v16.4s
 	ADD $76, R0, R13                     // &Walker.InvNear[1]
-	VLD1R (R13), [V20.S4]                // Walker.InvNear[1]
-	WORD $0x6e34de73                     // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x6eafe675                     // fcmgt v21.4s, v19.4s, v15.4s
-	WORD $0x6e6f1e75                     // bsl v21.16b, v19.16b, v15.16b
-	FMOVQ 0(R11), F15                    // Block.FarY
-	WORD $0x4ea5d5ef                     // fsub v15.4s, v15.4s, v5.4s
+	VLD1R (R13), [V21.S4]                // Walker.InvNear[1]
+	WORD $0x6e35de94                     // fmul v20.4s, v20.4s, v21.4s
+	WORD $0x6eafe696                     // fcmgt v22.4s, v20.4s, v15.4s
+	WORD $0x6e6f1e96                     // bsl v22.16b, v20.16b, v15.16b
+	ADD $64, R0, R13                     // &Walker.To[1]
+	VLD1R (R13), [V15.S4]                // Walker.To[1]
+	FMOVQ 0(R11), F20                    // Block.FarY
+	WORD $0x4eafd694                     // fsub v20.4s, v20.4s, v15.4s
 	ADD $88, R0, R13                     // &Walker.InvFar[1]
-	VLD1R (R13), [V19.S4]                // Walker.InvFar[1]
-	WORD $0x6e33ddef                     // fmul v15.4s, v15.4s, v19.4s
-	WORD $0x6eafe656                     // fcmgt v22.4s, v18.4s, v15.4s
-	WORD $0x6e721df6                     // bsl v22.16b, v15.16b, v18.16b
+	VLD1R (R13), [V23.S4]                // Walker.InvFar[1]
+	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6eb4e678                     // fcmgt v24.4s, v19.4s, v20.4s
+	WORD $0x6e731e98                     // bsl v24.16b, v20.16b, v19.16b
 	ADD $56, R0, R13                     // &Walker.From[2]
-	VLD1R (R13), [V15.S4]                // Walker.From[2]
-	FMOVQ 0(R9), F18                     // Block.NearZ
-	WORD $0x4eafd652                     // fsub v18.4s, v18.4s, v15.4s
+	VLD1R (R13), [V19.S4]                // Walker.From[2]
+	FMOVQ 0(R9), F20                     // Block.NearZ
+	WORD $0x4eb3d694                     // fsub v20.4s, v20.4s, v19.4s
 	ADD $80, R0, R13                     // &Walker.InvNear[2]
-	VLD1R (R13), [V23.S4]                // Walker.InvNear[2]
-	WORD $0x6e37de52                     // fmul v18.4s, v18.4s, v23.4s
-	WORD $0x6eb5e658                     // fcmgt v24.4s, v18.4s, v21.4s
-	WORD $0x6e751e58                     // bsl v24.16b, v18.16b, v21.16b
-	FMOVQ 0(R12), F18                    // Block.FarZ
-	WORD $0x4eafd652                     // fsub v18.4s, v18.4s, v15.4s
+	VLD1R (R13), [V25.S4]                // Walker.InvNear[2]
+	WORD $0x6e39de94                     // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x6eb6e699                     // fcmgt v25.4s, v20.4s, v22.4s
+	WORD $0x6e761e99                     // bsl v25.16b, v20.16b, v22.16b
+	ADD $68, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V20.S4]                // Walker.To[2]
+	FMOVQ 0(R12), F22                    // Block.FarZ
+	WORD $0x4eb4d6d4                     // fsub v20.4s, v22.4s, v20.4s
 	ADD $92, R0, R13                     // &Walker.InvFar[2]
-	VLD1R (R13), [V21.S4]                // Walker.InvFar[2]
-	WORD $0x6e35de52                     // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6eb2e6d9                     // fcmgt v25.4s, v22.4s, v18.4s
-	WORD $0x6e761e59                     // bsl v25.16b, v18.16b, v22.16b
-	WORD $0x6eb9e712                     // fcmgt v18.4s, v24.4s, v25.4s
+	VLD1R (R13), [V22.S4]                // Walker.InvFar[2]
+	WORD $0x6e36de94                     // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6eb4e716                     // fcmgt v22.4s, v24.4s, v20.4s
+	WORD $0x6e781e96                     // bsl v22.16b, v20.16b, v24.16b
+	WORD $0x6eb6e734                     // fcmgt v20.4s, v25.4s, v22.4s
 	FMOVQ 16(R2), F22                    // Block.NearX
-	WORD $0x4ea4d6d6                     // fsub v22.4s, v22.4s, v4.4s
-	WORD $0x6e2ddecd                     // fmul v13.4s, v22.4s, v13.4s
-	WORD $0x6eaee5b6                     // fcmgt v22.4s, v13.4s, v14.4s
-	WORD $0x6e6e1db6                     // bsl v22.16b, v13.16b, v14.16b
-	FMOVQ 16(R10), F13                   // Block.FarX
-	WORD $0x4ea4d5a4                     // fsub v4.4s, v13.4s, v4.4s
-	WORD $0x6e30dc84                     // fmul v4.4s, v4.4s, v16.4s
-	WORD $0x6ea4e62d                     // fcmgt v13.4s, v17.4s, v4.4s
-	WORD $0x6e711c8d                     // bsl v13.16b, v4.16b, v17.16b
-	FMOVQ 16(R8), F4                     // Block.NearY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x6eb6e48e                     // fcmgt v14.4s, v4.4s, v22.4s
-	WORD $0x6e761c8e                     // bsl v14.16b, v4.16b, v22.16b
-	FMOVQ 16(R11), F4                    // Block.FarY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6ea4e5a5                     // fcmgt v5.4s, v13.4s, v4.4s
-	WORD $0x6e6d1c85                     // bsl v5.16b, v4.16b, v13.16b
-	FMOVQ 16(R9), F4                     // Block.NearZ
-	WORD $0x4eafd484                     // fsub v4.4s, v4.4s, v15.4s
-	WORD $0x6e37dc84                     // fmul v4.4s, v4.4s, v23.4s
+	WORD $0x4ea4d6c4                     // fsub v4.4s, v22.4s, v4.4s
+	WORD $0x6e2ddc84                     // fmul v4.4s, v4.4s, v13.4s
 	WORD $0x6eaee48d                     // fcmgt v13.4s, v4.4s, v14.4s
 	WORD $0x6e6e1c8d                     // bsl v13.16b, v4.16b, v14.16b
-	FMOVQ 16(R12), F4                    // Block.FarZ
-	WORD $0x4eafd484                     // fsub v4.4s, v4.4s, v15.4s
+	FMOVQ 16(R10), F4                    // Block.FarX
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e31dc84                     // fmul v4.4s, v4.4s, v17.4s
+	WORD $0x6ea4e645                     // fcmgt v5.4s, v18.4s, v4.4s
+	WORD $0x6e721c85                     // bsl v5.16b, v4.16b, v18.16b
+	FMOVQ 16(R8), F4                     // Block.NearY
+	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
 	WORD $0x6e35dc84                     // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x6ea4e4ae                     // fcmgt v14.4s, v5.4s, v4.4s
-	WORD $0x6e651c8e                     // bsl v14.16b, v4.16b, v5.16b
-	WORD $0x6eaee5a4                     // fcmgt v4.4s, v13.4s, v14.4s
+	WORD $0x6eade48e                     // fcmgt v14.4s, v4.4s, v13.4s
+	WORD $0x6e6d1c8e                     // bsl v14.16b, v4.16b, v13.16b
+	FMOVQ 16(R11), F4                    // Block.FarY
+	WORD $0x4eafd484                     // fsub v4.4s, v4.4s, v15.4s
+	WORD $0x6e37dc84                     // fmul v4.4s, v4.4s, v23.4s
+	WORD $0x6ea4e4ad                     // fcmgt v13.4s, v5.4s, v4.4s
+	WORD $0x6e651c8d                     // bsl v13.16b, v4.16b, v5.16b
+	FMOVQ 16(R9), F4                     // Block.NearZ
+	WORD $0x4eb3d484                     // fsub v4.4s, v4.4s, v19.4s
+	ADD $80, R0, R2                      // &Walker.InvNear[2]
+	VLD1R (R2), [V5.S4]                  // Walker.InvNear[2]
+	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6eaee485                     // fcmgt v5.4s, v4.4s, v14.4s
+	WORD $0x6e6e1c85                     // bsl v5.16b, v4.16b, v14.16b
+	FMOVQ 16(R12), F4                    // Block.FarZ
+	ADD $68, R0, R2                      // &Walker.To[2]
+	VLD1R (R2), [V14.S4]                 // Walker.To[2]
+	WORD $0x4eaed484                     // fsub v4.4s, v4.4s, v14.4s
+	ADD $92, R0, R2                      // &Walker.InvFar[2]
+	VLD1R (R2), [V14.S4]                 // Walker.InvFar[2]
+	WORD $0x6e2edc84                     // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6ea4e5ae                     // fcmgt v14.4s, v13.4s, v4.4s
+	WORD $0x6e6d1c8e                     // bsl v14.16b, v4.16b, v13.16b
+	WORD $0x6eaee4a4                     // fcmgt v4.4s, v5.4s, v14.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
-	WORD $0x4ea11e41                     // orr v1.16b, v18.16b, v1.16b
+	WORD $0x4ea11e81                     // orr v1.16b, v20.16b, v1.16b
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
@@ -6808,15 +6850,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -6835,28 +6877,28 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.S4]                 // Walker.From[0]
+	ADD $104, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R9), F4                    // Leaf.Y0
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V5.S4]                 // Walker.From[1]
+	ADD $108, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V5.S4]                 // Walker.Origin[1]
 	WORD $0x4ea5d485                     // fsub v5.4s, v4.4s, v5.4s
 	FMOVQ 256(R9), F13                   // Leaf.Z0
-	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V14.S4]                // Walker.From[2]
+	ADD $112, R0, R10                    // &Walker.Origin[2]
+	VLD1R (R10), [V14.S4]                // Walker.Origin[2]
 	WORD $0x4eaed5ae                     // fsub v14.4s, v13.4s, v14.4s
 	FMOVQ 352(R9), F15                   // Leaf.NormalX
-	ADD $104, R0, R10                    // &Walker.Dir[0]
+	ADD $116, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V16.S4]                // Walker.Dir[0]
 	WORD $0x6e30ddf1                     // fmul v17.4s, v15.4s, v16.4s
 	FMOVQ 384(R9), F18                   // Leaf.NormalY
-	ADD $108, R0, R10                    // &Walker.Dir[1]
+	ADD $120, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V19.S4]                // Walker.Dir[1]
 	WORD $0x6e33de52                     // fmul v18.4s, v18.4s, v19.4s
 	WORD $0x4e32d631                     // fadd v17.4s, v17.4s, v18.4s
 	FMOVQ 416(R9), F18                   // Leaf.NormalZ
-	ADD $112, R0, R10                    // &Walker.Dir[2]
+	ADD $124, R0, R10                    // &Walker.Dir[2]
 	VLD1R (R10), [V20.S4]                // Walker.Dir[2]
 	WORD $0x6e34de52                     // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x4e32d631                     // fadd v17.4s, v17.4s, v18.4s
@@ -6904,26 +6946,30 @@ vector3:
 	WORD $0x4e30d5ad                     // fadd v13.4s, v13.4s, v16.4s
 	FMOVQ 480(R9), F16                   // Leaf.Size
 	WORD $0x4e30d5ad                     // fadd v13.4s, v13.4s, v16.4s
-	ADD $120, R0, R10                    // &Walker.Spread
+	ADD $132, R0, R10                    // &Walker.Spread
 	VLD1R (R10), [V18.S4]                // Walker.Spread
 	WORD $0x4e32d654                     // fadd v20.4s, v18.4s, v18.4s
 	WORD $0x6e34ddad                     // fmul v13.4s, v13.4s, v20.4s
 	WORD $0x6e30ddad                     // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x6eb3e410                     // fcmgt v16.4s, v0.4s, v19.4s
-	WORD $0x6e601e70                     // bsl v16.16b, v19.16b, v0.16b
-	WORD $0x6eb0e494                     // fcmgt v20.4s, v4.4s, v16.4s
-	WORD $0x6e641e14                     // bsl v20.16b, v16.16b, v4.16b
-	WORD $0x6ea0e670                     // fcmgt v16.4s, v19.4s, v0.4s
-	WORD $0x6e601e70                     // bsl v16.16b, v19.16b, v0.16b
-	WORD $0x6ea4e600                     // fcmgt v0.4s, v16.4s, v4.4s
-	WORD $0x6e641e00                     // bsl v0.16b, v16.16b, v4.16b
+	ADD $136, R0, R10                    // &Walker.Blur
+	VLD1R (R10), [V20.S4]                // Walker.Blur
+	WORD $0x6e34de10                     // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6eb3e414                     // fcmgt v20.4s, v0.4s, v19.4s
+	WORD $0x6e601e74                     // bsl v20.16b, v19.16b, v0.16b
+	WORD $0x6eb4e495                     // fcmgt v21.4s, v4.4s, v20.4s
+	WORD $0x6e641e95                     // bsl v21.16b, v20.16b, v4.16b
+	WORD $0x6ea0e674                     // fcmgt v20.4s, v19.4s, v0.4s
+	WORD $0x6e601e74                     // bsl v20.16b, v19.16b, v0.16b
+	WORD $0x6ea4e680                     // fcmgt v0.4s, v20.4s, v4.4s
+	WORD $0x6e641e80                     // bsl v0.16b, v20.16b, v4.16b
 	WORD $0x6e27dda4                     // fmul v4.4s, v13.4s, v7.4s
+	WORD $0x4e30d484                     // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e28d484                     // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x6e291c8d                     // eor v13.16b, v4.16b, v9.16b
-	WORD $0x6ea4e690                     // fcmgt v16.4s, v20.4s, v4.4s
+	WORD $0x6ea4e6b0                     // fcmgt v16.4s, v21.4s, v4.4s
 	WORD $0x6ea0e5b3                     // fcmgt v19.4s, v13.4s, v0.4s
 	WORD $0x4eb31e10                     // orr v16.16b, v16.16b, v19.16b
-	WORD $0x6eb4e5ad                     // fcmgt v13.4s, v13.4s, v20.4s
+	WORD $0x6eb5e5ad                     // fcmgt v13.4s, v13.4s, v21.4s
 	WORD $0x6ea4e400                     // fcmgt v0.4s, v0.4s, v4.4s
 	WORD $0x4e201da0                     // and v0.16b, v13.16b, v0.16b
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
@@ -6940,7 +6986,7 @@ vector3:
 	WORD $0x4e24d42d                     // fadd v13.4s, v1.4s, v4.4s
 	WORD $0x4e25d5ad                     // fadd v13.4s, v13.4s, v5.4s
 	WORD $0x6e31fdae                     // fdiv v14.4s, v13.4s, v17.4s
-	ADD $116, R0, R9                     // &Walker.Per
+	ADD $128, R0, R9                     // &Walker.Per
 	VLD1R (R9), [V15.S4]                 // Walker.Per
 	WORD $0x6e2fddd3                     // fmul v19.4s, v14.4s, v15.4s
 	WORD $0x4e22d673                     // fadd v19.4s, v19.4s, v2.4s
@@ -6975,12 +7021,12 @@ vector3:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e611d60                     // bsl v0.16b, v11.16b, v1.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F11, 124(R9)                   // Walker.Dist[i]
+	FMOVQ F11, 140(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -6990,9 +7036,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F4                    // Walker.Dist
+	FMOVQ 156(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -7018,10 +7064,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 124(R0), F0                    // Walker.Dist
-	FMOVQ F0, 124(R0)                    // Walker.Dist
 	FMOVQ 140(R0), F0                    // Walker.Dist
 	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ 156(R0), F0                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -7030,13 +7076,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -7180,18 +7226,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 508(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -7514,12 +7560,12 @@ vector3:
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F11, 124(R9)                   // Walker.Dist[i]
+	FMOVQ F11, 140(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -7529,9 +7575,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -7558,13 +7604,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R0), F3                    // Walker.Dist
+	FMOVQ 140(R0), F3                    // Walker.Dist
 	WORD $0x6e6b1c61                     // bsl v1.16b, v3.16b, v11.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e6b1c60                     // bsl v0.16b, v3.16b, v11.16b
-	FMOVQ F1, 124(R0)                    // Walker.Dist
-	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ F1, 140(R0)                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -7621,13 +7667,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 508(R8), F3                    // Walker.Keys[i]
+	FMOVQ 524(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 524(R8), F3                    // Walker.Keys[i]
+	FMOVQ 540(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -7638,19 +7684,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 508(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 524(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 508(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 540(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 156(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 172(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -7666,13 +7712,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -7802,15 +7848,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -8133,12 +8179,12 @@ vector3:
 	WORD $0x6ea5e401                     // fcmgt v1.4s, v0.4s, v5.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F6, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F6, 140(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -8148,9 +8194,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F4                    // Walker.Dist
+	FMOVQ 156(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -8176,10 +8222,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 124(R0), F0                    // Walker.Dist
-	FMOVQ F0, 124(R0)                    // Walker.Dist
 	FMOVQ 140(R0), F0                    // Walker.Dist
 	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ 156(R0), F0                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -8188,13 +8234,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -8380,18 +8426,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 508(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -8515,12 +8561,12 @@ vector3:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e6e1da0                     // bsl v0.16b, v13.16b, v14.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F14, 124(R9)                   // Walker.Dist[i]
+	FMOVQ F14, 140(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -8530,9 +8576,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R7), F3                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -8559,13 +8605,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260067                     // fmov w7, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R0), F3                    // Walker.Dist
+	FMOVQ 140(R0), F3                    // Walker.Dist
 	WORD $0x6e6e1c61                     // bsl v1.16b, v3.16b, v14.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e6e1c60                     // bsl v0.16b, v3.16b, v14.16b
-	FMOVQ F1, 124(R0)                    // Walker.Dist
-	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ F1, 140(R0)                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -8622,13 +8668,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
-	FMOVQ 508(R8), F3                    // Walker.Keys[i]
+	FMOVQ 524(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
-	FMOVQ 524(R8), F3                    // Walker.Keys[i]
+	FMOVQ 540(R8), F3                    // Walker.Keys[i]
 	ADD $44, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -8639,19 +8685,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 508(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 524(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 508(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 524(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 540(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 156(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 172(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -8667,13 +8713,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -8781,15 +8827,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R5<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 192(R2), R2                    // Block.Refs[i]
 	FLDPQ 192(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -8872,12 +8918,12 @@ vector3:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 140(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F7, 124(R9)                    // Walker.Dist[i]
+	FMOVQ F7, 140(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -8887,9 +8933,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F4                    // Walker.Dist
+	FMOVQ 156(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R7), F4                     // Leaf.Cats
 	ADD $8, R0, R8                       // &Walker.Mask
@@ -8915,10 +8961,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 124(R0), F0                    // Walker.Dist
-	FMOVQ F0, 124(R0)                    // Walker.Dist
 	FMOVQ 140(R0), F0                    // Walker.Dist
 	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ 156(R0), F0                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -8927,13 +8973,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 156(R2), R2                    // Walker.Refs[i]
+	MOVWU 172(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 156(R1), R2                    // Walker.Refs[i]
+	MOVWU 172(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -9060,15 +9106,15 @@ next:
 	ADD R7<<5, R9, R10
 	FLDPQ 0(R10), (F4, F5)               // partition4[i]
 	ADD R4<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
 	FLDPQ 192(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F4, 156(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R6)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R3, R3
 	SUB R8, R4, R4
@@ -9943,13 +9989,13 @@ vector3:
 	ADD R7<<0, R2, R8
 	FMOVQ F4, 120(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F5, 124(R8)                    // Walker.Dist[i]
+	FMOVQ F5, 140(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 124(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 140(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -9959,9 +10005,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F4                    // Walker.Dist
+	FMOVQ 156(R0), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R6), F4                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -9987,10 +10033,10 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260006                     // fmov w6, s0
-	FMOVQ 124(R0), F0                    // Walker.Dist
-	FMOVQ F0, 124(R0)                    // Walker.Dist
 	FMOVQ 140(R0), F0                    // Walker.Dist
 	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ 156(R0), F0                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	MOVW R6, 28(R0)                      // Walker.Lanes
 	MOVW R3, 24(R0)                      // Walker.Leaf
@@ -9999,13 +10045,13 @@ vectorDone5:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 156(R3), R3                    // Walker.Refs[i]
+	MOVWU 172(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 156(R1), R3                    // Walker.Refs[i]
+	MOVWU 172(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -10207,18 +10253,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 508(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
 	FLDPQ 192(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 156(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -10931,12 +10977,12 @@ vector3:
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 124(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 140(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F17, 124(R8)                   // Walker.Dist[i]
+	FMOVQ F17, 140(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -10946,9 +10992,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R6), F3                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -10975,13 +11021,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260066                     // fmov w6, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R0), F3                    // Walker.Dist
+	FMOVQ 140(R0), F3                    // Walker.Dist
 	WORD $0x6e711c61                     // bsl v1.16b, v3.16b, v17.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e711c60                     // bsl v0.16b, v3.16b, v17.16b
-	FMOVQ F1, 124(R0)                    // Walker.Dist
-	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ F1, 140(R0)                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -11038,13 +11084,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
-	FMOVQ 508(R7), F3                    // Walker.Keys[i]
+	FMOVQ 524(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
-	FMOVQ 524(R7), F3                    // Walker.Keys[i]
+	FMOVQ 540(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -11055,19 +11101,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 508(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 524(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 508(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 524(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 524(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 540(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 156(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 172(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -11083,13 +11129,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 156(R3), R3                    // Walker.Refs[i]
+	MOVWU 172(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 156(R1), R3                    // Walker.Refs[i]
+	MOVWU 172(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -11291,18 +11337,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 508(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 152(R10), R10                  // Walker.Refs[i]
+	MOVWU 168(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 192(R3), R3                    // Block.Refs[i]
 	FLDPQ 192(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 156(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -12485,12 +12531,12 @@ vector3:
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 124(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 140(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F17, 124(R8)                   // Walker.Dist[i]
+	FMOVQ F17, 140(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -12500,9 +12546,9 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 124(R0), F1                    // Walker.Dist
+	FMOVQ 140(R0), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R6), F3                     // Leaf.Cats
 	ADD $8, R0, R7                       // &Walker.Mask
@@ -12529,13 +12575,13 @@ vectorDone5:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260066                     // fmov w6, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R0), F3                    // Walker.Dist
+	FMOVQ 140(R0), F3                    // Walker.Dist
 	WORD $0x6e711c61                     // bsl v1.16b, v3.16b, v17.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R0), F3                    // Walker.Dist
+	FMOVQ 156(R0), F3                    // Walker.Dist
 	WORD $0x6e711c60                     // bsl v0.16b, v3.16b, v17.16b
-	FMOVQ F1, 124(R0)                    // Walker.Dist
-	FMOVQ F0, 140(R0)                    // Walker.Dist
+	FMOVQ F1, 140(R0)                    // Walker.Dist
+	FMOVQ F0, 156(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -12592,13 +12638,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
-	FMOVQ 508(R7), F3                    // Walker.Keys[i]
+	FMOVQ 524(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
-	FMOVQ 524(R7), F3                    // Walker.Keys[i]
+	FMOVQ 540(R7), F3                    // Walker.Keys[i]
 	ADD $44, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -12609,19 +12655,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 508(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 524(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 508(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 524(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 524(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 540(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 156(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 172(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 156(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -12637,13 +12683,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 156(R3), R3                    // Walker.Refs[i]
+	MOVWU 172(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 156(R1), R3                    // Walker.Refs[i]
+	MOVWU 172(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -12717,75 +12763,81 @@ next:
 	MOVBU 36(R0), R10                    // Walker.Far[1]
 	ADD R10<<3, R7, R10
 	ADD $56, R0, R11                     // &Walker.From[0]
-	VLD1R (R11), [V26.D2]                // Walker.From[0]
+	VLD1R (R11), [V25.D2]                // Walker.From[0]
 	FMOVQ 0(R2), F0                      // Block.NearX
-	WORD $0x4efad400                     // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
 	ADD $88, R0, R11                     // &Walker.InvNear[0]
-	VLD1R (R11), [V25.D2]                // Walker.InvNear[0]
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
-	ADD $120, R0, R11                    // &Walker.Floor
-	VLD1R (R11), [V27.D2]                // Walker.Floor
-	WORD $0x6efbe406                     // fcmgt v6.2d, v0.2d, v27.2d
-	WORD $0x6e7b1c06                     // bsl v6.16b, v0.16b, v27.16b
-	FMOVQ 0(R9), F0                      // Block.FarX
-	WORD $0x4efad400                     // fsub v0.2d, v0.2d, v26.2d
-	ADD $104, R0, R11                    // &Walker.InvFar[0]
-	VLD1R (R11), [V28.D2]                // Walker.InvFar[0]
+	VLD1R (R11), [V28.D2]                // Walker.InvNear[0]
 	WORD $0x6e7cdc00                     // fmul v0.2d, v0.2d, v28.2d
+	ADD $120, R0, R11                    // &Walker.Floor
+	VLD1R (R11), [V26.D2]                // Walker.Floor
+	WORD $0x6efae406                     // fcmgt v6.2d, v0.2d, v26.2d
+	WORD $0x6e7a1c06                     // bsl v6.16b, v0.16b, v26.16b
+	ADD $72, R0, R11                     // &Walker.To[0]
+	VLD1R (R11), [V29.D2]                // Walker.To[0]
+	FMOVQ 0(R9), F0                      // Block.FarX
+	WORD $0x4efdd400                     // fsub v0.2d, v0.2d, v29.2d
+	ADD $104, R0, R11                    // &Walker.InvFar[0]
+	VLD1R (R11), [V27.D2]                // Walker.InvFar[0]
+	WORD $0x6e7bdc00                     // fmul v0.2d, v0.2d, v27.2d
 	ADD $128, R0, R11                    // &Walker.Limit
 	VLD1R (R11), [V1.D2]                 // Walker.Limit
 	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $64, R0, R11                     // &Walker.From[1]
-	VLD1R (R11), [V22.D2]                // Walker.From[1]
+	VLD1R (R11), [V21.D2]                // Walker.From[1]
 	FMOVQ 0(R8), F0                      // Block.NearY
-	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
 	ADD $96, R0, R11                     // &Walker.InvNear[1]
 	VLD1R (R11), [V20.D2]                // Walker.InvNear[1]
-	WORD $0x6e74dc15                     // fmul v21.2d, v0.2d, v20.2d
-	WORD $0x6ee6e6a0                     // fcmgt v0.2d, v21.2d, v6.2d
-	WORD $0x6e661ea0                     // bsl v0.16b, v21.16b, v6.16b
+	WORD $0x6e74dc16                     // fmul v22.2d, v0.2d, v20.2d
+	WORD $0x6ee6e6c0                     // fcmgt v0.2d, v22.2d, v6.2d
+	WORD $0x6e661ec0                     // bsl v0.16b, v22.16b, v6.16b
+	ADD $80, R0, R11                     // &Walker.To[1]
+	VLD1R (R11), [V22.D2]                // Walker.To[1]
 	FMOVQ 0(R10), F6                     // Block.FarY
 	WORD $0x4ef6d4c6                     // fsub v6.2d, v6.2d, v22.2d
 	ADD $112, R0, R11                    // &Walker.InvFar[1]
 	VLD1R (R11), [V24.D2]                // Walker.InvFar[1]
 	WORD $0x6e78dcc6                     // fmul v6.2d, v6.2d, v24.2d
-	WORD $0x6ee6e4b5                     // fcmgt v21.2d, v5.2d, v6.2d
-	WORD $0x6e651cd5                     // bsl v21.16b, v6.16b, v5.16b
-	WORD $0x6ef5e405                     // fcmgt v5.2d, v0.2d, v21.2d
+	WORD $0x6ee6e4b7                     // fcmgt v23.2d, v5.2d, v6.2d
+	WORD $0x6e651cd7                     // bsl v23.16b, v6.16b, v5.16b
+	WORD $0x6ef7e405                     // fcmgt v5.2d, v0.2d, v23.2d
 	FMOVQ 16(R2), F6                     // Block.NearX
-	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
-	WORD $0x6e79dcd5                     // fmul v21.2d, v6.2d, v25.2d
-	WORD $0x6efbe6a6                     // fcmgt v6.2d, v21.2d, v27.2d
-	WORD $0x6e7b1ea6                     // bsl v6.16b, v21.16b, v27.16b
-	FMOVQ 16(R9), F21                    // Block.FarX
-	WORD $0x4efad6b5                     // fsub v21.2d, v21.2d, v26.2d
-	WORD $0x6e7cdeb5                     // fmul v21.2d, v21.2d, v28.2d
-	WORD $0x6ef5e437                     // fcmgt v23.2d, v1.2d, v21.2d
-	WORD $0x6e611eb7                     // bsl v23.16b, v21.16b, v1.16b
-	FMOVQ 16(R8), F21                    // Block.NearY
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	WORD $0x6e74debd                     // fmul v29.2d, v21.2d, v20.2d
-	WORD $0x6ee6e7b5                     // fcmgt v21.2d, v29.2d, v6.2d
-	WORD $0x6e661fb5                     // bsl v21.16b, v29.16b, v6.16b
+	WORD $0x4ef9d4c6                     // fsub v6.2d, v6.2d, v25.2d
+	WORD $0x6e7cdcd7                     // fmul v23.2d, v6.2d, v28.2d
+	WORD $0x6efae6e6                     // fcmgt v6.2d, v23.2d, v26.2d
+	WORD $0x6e7a1ee6                     // bsl v6.16b, v23.16b, v26.16b
+	FMOVQ 16(R9), F23                    // Block.FarX
+	WORD $0x4efdd6f7                     // fsub v23.2d, v23.2d, v29.2d
+	WORD $0x6e7bdefe                     // fmul v30.2d, v23.2d, v27.2d
+	WORD $0x6efee437                     // fcmgt v23.2d, v1.2d, v30.2d
+	WORD $0x6e611fd7                     // bsl v23.16b, v30.16b, v1.16b
+	FMOVQ 16(R8), F30                    // Block.NearY
+	WORD $0x4ef5d7d5                     // fsub v21.2d, v30.2d, v21.2d
+	WORD $0x6e74debe                     // fmul v30.2d, v21.2d, v20.2d
+	WORD $0x6ee6e7d5                     // fcmgt v21.2d, v30.2d, v6.2d
+	WORD $0x6e661fd5                     // bsl v21.16b, v30.16b, v6.16b
 	FMOVQ 16(R10), F6                    // Block.FarY
 	WORD $0x4ef6d4c6                     // fsub v6.2d, v6.2d, v22.2d
 	WORD $0x6e78dcc6                     // fmul v6.2d, v6.2d, v24.2d
-	WORD $0x6ee6e6fd                     // fcmgt v29.2d, v23.2d, v6.2d
-	WORD $0x6e771cdd                     // bsl v29.16b, v6.16b, v23.16b
-	WORD $0x6efde6b7                     // fcmgt v23.2d, v21.2d, v29.2d
+	WORD $0x6ee6e6fe                     // fcmgt v30.2d, v23.2d, v6.2d
+	WORD $0x6e771cde                     // bsl v30.16b, v6.16b, v23.16b
+	WORD $0x6efee6b7                     // fcmgt v23.2d, v21.2d, v30.2d
 	FMOVQ 32(R2), F6                     // Block.NearX
-	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
-	WORD $0x6e79dcdd                     // fmul v29.2d, v6.2d, v25.2d
-	WORD $0x6efbe7a6                     // fcmgt v6.2d, v29.2d, v27.2d
-	WORD $0x6e7b1fa6                     // bsl v6.16b, v29.16b, v27.16b
-	FMOVQ 32(R9), F29                    // Block.FarX
-	WORD $0x4efad7bd                     // fsub v29.2d, v29.2d, v26.2d
-	WORD $0x6e7cdfbe                     // fmul v30.2d, v29.2d, v28.2d
+	WORD $0x4ef9d4c6                     // fsub v6.2d, v6.2d, v25.2d
+	WORD $0x6e7cdcde                     // fmul v30.2d, v6.2d, v28.2d
+	WORD $0x6efae7c6                     // fcmgt v6.2d, v30.2d, v26.2d
+	WORD $0x6e7a1fc6                     // bsl v6.16b, v30.16b, v26.16b
+	FMOVQ 32(R9), F30                    // Block.FarX
+	WORD $0x4efdd7dd                     // fsub v29.2d, v30.2d, v29.2d
+	WORD $0x6e7bdfbe                     // fmul v30.2d, v29.2d, v27.2d
 	WORD $0x6efee43d                     // fcmgt v29.2d, v1.2d, v30.2d
 	WORD $0x6e611fdd                     // bsl v29.16b, v30.16b, v1.16b
 	FMOVQ 32(R8), F1                     // Block.NearY
-	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
+	ADD $64, R0, R11                     // &Walker.From[1]
+	VLD1R (R11), [V30.D2]                // Walker.From[1]
+	WORD $0x4efed421                     // fsub v1.2d, v1.2d, v30.2d
 	WORD $0x6e74dc3e                     // fmul v30.2d, v1.2d, v20.2d
 	WORD $0x6ee6e7c1                     // fcmgt v1.2d, v30.2d, v6.2d
 	WORD $0x6e661fc1                     // bsl v1.16b, v30.16b, v6.16b
@@ -12796,19 +12848,23 @@ next:
 	WORD $0x6e7d1cde                     // bsl v30.16b, v6.16b, v29.16b
 	WORD $0x6efee426                     // fcmgt v6.2d, v1.2d, v30.2d
 	FMOVQ 48(R2), F29                    // Block.NearX
-	WORD $0x4efad7bd                     // fsub v29.2d, v29.2d, v26.2d
-	WORD $0x6e79dfbd                     // fmul v29.2d, v29.2d, v25.2d
-	WORD $0x6efbe7b9                     // fcmgt v25.2d, v29.2d, v27.2d
-	WORD $0x6e7b1fb9                     // bsl v25.16b, v29.16b, v27.16b
-	FMOVQ 48(R9), F27                    // Block.FarX
-	WORD $0x4efad77a                     // fsub v26.2d, v27.2d, v26.2d
-	WORD $0x6e7cdf5b                     // fmul v27.2d, v26.2d, v28.2d
+	WORD $0x4ef9d7b9                     // fsub v25.2d, v29.2d, v25.2d
+	WORD $0x6e7cdf3c                     // fmul v28.2d, v25.2d, v28.2d
+	WORD $0x6efae799                     // fcmgt v25.2d, v28.2d, v26.2d
+	WORD $0x6e7a1f99                     // bsl v25.16b, v28.16b, v26.16b
+	FMOVQ 48(R9), F26                    // Block.FarX
+	ADD $72, R0, R2                      // &Walker.To[0]
+	VLD1R (R2), [V28.D2]                 // Walker.To[0]
+	WORD $0x4efcd75a                     // fsub v26.2d, v26.2d, v28.2d
+	WORD $0x6e7bdf5b                     // fmul v27.2d, v26.2d, v27.2d
 	ADD $128, R0, R2                     // &Walker.Limit
 	VLD1R (R2), [V28.D2]                 // Walker.Limit
 	WORD $0x6efbe79a                     // fcmgt v26.2d, v28.2d, v27.2d
 	WORD $0x6e7c1f7a                     // bsl v26.16b, v27.16b, v28.16b
 	FMOVQ 48(R8), F27                    // Block.NearY
-	WORD $0x4ef6d77b                     // fsub v27.2d, v27.2d, v22.2d
+	ADD $64, R0, R2                      // &Walker.From[1]
+	VLD1R (R2), [V28.D2]                 // Walker.From[1]
+	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
 	WORD $0x6e74df7b                     // fmul v27.2d, v27.2d, v20.2d
 	WORD $0x6ef9e774                     // fcmgt v20.2d, v27.2d, v25.2d
 	WORD $0x6e791f74                     // bsl v20.16b, v27.16b, v25.16b
@@ -12849,18 +12905,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 584(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -12879,19 +12935,19 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.D2]                 // Walker.From[0]
+	ADD $136, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d403                     // fsub v3.2d, v0.2d, v1.2d
 	FMOVQ 192(R9), F4                    // Leaf.Y0
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V5.D2]                 // Walker.From[1]
+	ADD $144, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V5.D2]                 // Walker.Origin[1]
 	WORD $0x4ee5d486                     // fsub v6.2d, v4.2d, v5.2d
 	FMOVQ 320(R9), F20                   // Leaf.NormalX
-	ADD $136, R0, R10                    // &Walker.Dir[0]
+	ADD $152, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V21.D2]                // Walker.Dir[0]
 	WORD $0x6e75de96                     // fmul v22.2d, v20.2d, v21.2d
 	FMOVQ 384(R9), F23                   // Leaf.NormalY
-	ADD $144, R0, R10                    // &Walker.Dir[1]
+	ADD $160, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V24.D2]                // Walker.Dir[1]
 	WORD $0x6e78def9                     // fmul v25.2d, v23.2d, v24.2d
 	WORD $0x4e79d6d6                     // fadd v22.2d, v22.2d, v25.2d
@@ -12915,21 +12971,24 @@ vector3:
 	WORD $0x4e2b1c21                     // and v1.16b, v1.16b, v11.16b
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6ef9e4a4                     // fcmgt v4.2d, v5.2d, v25.2d
-	WORD $0x6e651f24                     // bsl v4.16b, v25.16b, v5.16b
-	WORD $0x6ee5e735                     // fcmgt v21.2d, v25.2d, v5.2d
-	WORD $0x6e651f35                     // bsl v21.16b, v25.16b, v5.16b
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e6cdc00                     // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6ef9e4a1                     // fcmgt v1.2d, v5.2d, v25.2d
+	WORD $0x6e651f21                     // bsl v1.16b, v25.16b, v5.16b
+	WORD $0x6ee5e724                     // fcmgt v4.2d, v25.2d, v5.2d
+	WORD $0x6e651f24                     // bsl v4.16b, v25.16b, v5.16b
+	ADD $184, R0, R9                     // &Walker.Blur
+	VLD1R (R9), [V5.D2]                  // Walker.Blur
+	WORD $0x4e65d400                     // fadd v0.2d, v0.2d, v5.2d
 	WORD $0x4e6dd400                     // fadd v0.2d, v0.2d, v13.2d
-	WORD $0x6e2e1c01                     // eor v1.16b, v0.16b, v14.16b
-	WORD $0x6ee0e485                     // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ef5e438                     // fcmgt v24.2d, v1.2d, v21.2d
-	WORD $0x4eb81ca5                     // orr v5.16b, v5.16b, v24.16b
-	WORD $0x6ee4e421                     // fcmgt v1.2d, v1.2d, v4.2d
-	WORD $0x6ee0e6a0                     // fcmgt v0.2d, v21.2d, v0.2d
+	WORD $0x6e2e1c05                     // eor v5.16b, v0.16b, v14.16b
+	WORD $0x6ee0e435                     // fcmgt v21.2d, v1.2d, v0.2d
+	WORD $0x6ee4e4b8                     // fcmgt v24.2d, v5.2d, v4.2d
+	WORD $0x4eb81eb5                     // orr v21.16b, v21.16b, v24.16b
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ee0e480                     // fcmgt v0.2d, v4.2d, v0.2d
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
+	WORD $0x6ea28ea1                     // cmeq v1.4s, v21.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -12938,48 +12997,48 @@ vector3:
 	WORD $0x6e63de81                     // fmul v1.2d, v20.2d, v3.2d
 	WORD $0x6e66dee3                     // fmul v3.2d, v23.2d, v6.2d
 	WORD $0x4e63d424                     // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x6e76fc86                     // fdiv v6.2d, v4.2d, v22.2d
-	ADD $152, R0, R9                     // &Walker.Per
-	VLD1R (R9), [V20.D2]                 // Walker.Per
-	WORD $0x6e74dcd5                     // fmul v21.2d, v6.2d, v20.2d
-	WORD $0x4e62d6b5                     // fadd v21.2d, v21.2d, v2.2d
+	WORD $0x6e76fc85                     // fdiv v5.2d, v4.2d, v22.2d
+	ADD $168, R0, R9                     // &Walker.Per
+	VLD1R (R9), [V6.D2]                  // Walker.Per
+	WORD $0x6e66dcb4                     // fmul v20.2d, v5.2d, v6.2d
+	WORD $0x4e62d694                     // fadd v20.2d, v20.2d, v2.2d
 	WORD $0x4e2b1c21                     // and v1.16b, v1.16b, v11.16b
 	WORD $0x4e2b1c63                     // and v3.16b, v3.16b, v11.16b
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6dd421                     // fadd v1.2d, v1.2d, v13.2d
-	WORD $0x4e2b1cc3                     // and v3.16b, v6.16b, v11.16b
-	ADD $160, R0, R9                     // &Walker.Spread
-	VLD1R (R9), [V6.D2]                  // Walker.Spread
-	WORD $0x6e66dc63                     // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x4e2b1ca3                     // and v3.16b, v5.16b, v11.16b
+	ADD $176, R0, R9                     // &Walker.Spread
+	VLD1R (R9), [V5.D2]                  // Walker.Spread
+	WORD $0x6e65dc63                     // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e6fdc23                     // fmul v3.2d, v1.2d, v15.2d
 	WORD $0x4e2b1c84                     // and v4.16b, v4.16b, v11.16b
 	WORD $0x6ee3e483                     // fcmgt v3.2d, v4.2d, v3.2d
 	WORD $0x6e70dc21                     // fmul v1.2d, v1.2d, v16.2d
-	WORD $0x6e74dc21                     // fmul v1.2d, v1.2d, v20.2d
+	WORD $0x6e66dc21                     // fmul v1.2d, v1.2d, v6.2d
 	ADD $40, R0, R9                      // &Walker.Start
 	VLD1R (R9), [V4.D2]                  // Walker.Start
-	WORD $0x4ef5d486                     // fsub v6.2d, v4.2d, v21.2d
-	WORD $0x4e2b1ed4                     // and v20.16b, v22.16b, v11.16b
-	WORD $0x6e74dcc6                     // fmul v6.2d, v6.2d, v20.2d
-	WORD $0x6ee1e4c1                     // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
+	WORD $0x4ef4d485                     // fsub v5.2d, v4.2d, v20.2d
+	WORD $0x4e2b1ec6                     // and v6.16b, v22.16b, v11.16b
+	WORD $0x6e66dca5                     // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ef4e484                     // fcmgt v4.2d, v4.2d, v20.2d
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea11ea1                     // orr v1.16b, v21.16b, v1.16b
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e721ea0                     // bsl v0.16b, v21.16b, v18.16b
+	WORD $0x6e721e80                     // bsl v0.16b, v20.16b, v18.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601e21                     // bsl v1.16b, v17.16b, v0.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F17, 168(R9)                   // Walker.Dist[i]
+	FMOVQ F17, 192(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -12989,13 +13048,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F3                    // Walker.Dist
+	FMOVQ 208(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R0), F4                    // Walker.Dist
+	FMOVQ 224(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -13028,21 +13087,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R0), F5                    // Walker.Dist
+	FMOVQ 192(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca3                     // bsl v3.16b, v5.16b, v17.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R0), F5                    // Walker.Dist
+	FMOVQ 208(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca1                     // bsl v1.16b, v5.16b, v17.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca4                     // bsl v4.16b, v5.16b, v17.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
-	FMOVQ F3, 168(R0)                    // Walker.Dist
-	FMOVQ F1, 184(R0)                    // Walker.Dist
-	FMOVQ F4, 200(R0)                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ F3, 192(R0)                    // Walker.Dist
+	FMOVQ F1, 208(R0)                    // Walker.Dist
+	FMOVQ F4, 224(R0)                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -13115,13 +13174,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R8), F3                    // Walker.Keys[i]
+	FMOVQ 608(R8), F3                    // Walker.Keys[i]
 	ADD $132, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R8), F3                    // Walker.Keys[i]
+	FMOVQ 624(R8), F3                    // Walker.Keys[i]
 	ADD $132, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -13132,19 +13191,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 584(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 608(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 584(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 600(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 608(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 624(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 232(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 256(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -13160,13 +13219,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -13242,97 +13301,103 @@ next:
 	VLD1R (R11), [V15.D2]                // Walker.Floor
 	WORD $0x6eefe4b0                     // fcmgt v16.2d, v5.2d, v15.2d
 	WORD $0x6e6f1cb0                     // bsl v16.16b, v5.16b, v15.16b
-	FMOVQ 0(R9), F5                      // Block.FarX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $72, R0, R11                     // &Walker.To[0]
+	VLD1R (R11), [V5.D2]                 // Walker.To[0]
+	FMOVQ 0(R9), F17                     // Block.FarX
+	WORD $0x4ee5d631                     // fsub v17.2d, v17.2d, v5.2d
 	ADD $104, R0, R11                    // &Walker.InvFar[0]
-	VLD1R (R11), [V17.D2]                // Walker.InvFar[0]
-	WORD $0x6e71dca5                     // fmul v5.2d, v5.2d, v17.2d
+	VLD1R (R11), [V18.D2]                // Walker.InvFar[0]
+	WORD $0x6e72de31                     // fmul v17.2d, v17.2d, v18.2d
 	ADD $128, R0, R11                    // &Walker.Limit
-	VLD1R (R11), [V18.D2]                // Walker.Limit
-	WORD $0x6ee5e653                     // fcmgt v19.2d, v18.2d, v5.2d
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	VLD1R (R11), [V19.D2]                // Walker.Limit
+	WORD $0x6ef1e674                     // fcmgt v20.2d, v19.2d, v17.2d
+	WORD $0x6e731e34                     // bsl v20.16b, v17.16b, v19.16b
 	ADD $64, R0, R11                     // &Walker.From[1]
-	VLD1R (R11), [V5.D2]                 // Walker.From[1]
-	FMOVQ 0(R8), F20                     // Block.NearY
-	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
+	VLD1R (R11), [V17.D2]                // Walker.From[1]
+	FMOVQ 0(R8), F21                     // Block.NearY
+	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
 	ADD $96, R0, R11                     // &Walker.InvNear[1]
-	VLD1R (R11), [V21.D2]                // Walker.InvNear[1]
-	WORD $0x6e75de94                     // fmul v20.2d, v20.2d, v21.2d
-	WORD $0x6ef0e696                     // fcmgt v22.2d, v20.2d, v16.2d
-	WORD $0x6e701e96                     // bsl v22.16b, v20.16b, v16.16b
-	FMOVQ 0(R10), F16                    // Block.FarY
-	WORD $0x4ee5d610                     // fsub v16.2d, v16.2d, v5.2d
+	VLD1R (R11), [V22.D2]                // Walker.InvNear[1]
+	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6ef0e6b7                     // fcmgt v23.2d, v21.2d, v16.2d
+	WORD $0x6e701eb7                     // bsl v23.16b, v21.16b, v16.16b
+	ADD $80, R0, R11                     // &Walker.To[1]
+	VLD1R (R11), [V16.D2]                // Walker.To[1]
+	FMOVQ 0(R10), F21                    // Block.FarY
+	WORD $0x4ef0d6b5                     // fsub v21.2d, v21.2d, v16.2d
 	ADD $112, R0, R11                    // &Walker.InvFar[1]
-	VLD1R (R11), [V20.D2]                // Walker.InvFar[1]
-	WORD $0x6e74de10                     // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6ef0e677                     // fcmgt v23.2d, v19.2d, v16.2d
-	WORD $0x6e731e17                     // bsl v23.16b, v16.16b, v19.16b
-	WORD $0x6ef7e6d0                     // fcmgt v16.2d, v22.2d, v23.2d
-	FMOVQ 16(R2), F19                    // Block.NearX
-	WORD $0x4ee4d673                     // fsub v19.2d, v19.2d, v4.2d
-	WORD $0x6e6ede73                     // fmul v19.2d, v19.2d, v14.2d
-	WORD $0x6eefe676                     // fcmgt v22.2d, v19.2d, v15.2d
-	WORD $0x6e6f1e76                     // bsl v22.16b, v19.16b, v15.16b
-	FMOVQ 16(R9), F19                    // Block.FarX
-	WORD $0x4ee4d673                     // fsub v19.2d, v19.2d, v4.2d
-	WORD $0x6e71de73                     // fmul v19.2d, v19.2d, v17.2d
-	WORD $0x6ef3e657                     // fcmgt v23.2d, v18.2d, v19.2d
-	WORD $0x6e721e77                     // bsl v23.16b, v19.16b, v18.16b
-	FMOVQ 16(R8), F19                    // Block.NearY
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	WORD $0x6e75de73                     // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6ef6e678                     // fcmgt v24.2d, v19.2d, v22.2d
-	WORD $0x6e761e78                     // bsl v24.16b, v19.16b, v22.16b
-	FMOVQ 16(R10), F19                   // Block.FarY
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x6ef3e6f6                     // fcmgt v22.2d, v23.2d, v19.2d
-	WORD $0x6e771e76                     // bsl v22.16b, v19.16b, v23.16b
-	WORD $0x6ef6e713                     // fcmgt v19.2d, v24.2d, v22.2d
-	FMOVQ 32(R2), F22                    // Block.NearX
-	WORD $0x4ee4d6d6                     // fsub v22.2d, v22.2d, v4.2d
-	WORD $0x6e6eded6                     // fmul v22.2d, v22.2d, v14.2d
-	WORD $0x6eefe6d7                     // fcmgt v23.2d, v22.2d, v15.2d
-	WORD $0x6e6f1ed7                     // bsl v23.16b, v22.16b, v15.16b
-	FMOVQ 32(R9), F22                    // Block.FarX
-	WORD $0x4ee4d6d6                     // fsub v22.2d, v22.2d, v4.2d
-	WORD $0x6e71ded6                     // fmul v22.2d, v22.2d, v17.2d
-	WORD $0x6ef6e658                     // fcmgt v24.2d, v18.2d, v22.2d
-	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
-	FMOVQ 32(R8), F22                    // Block.NearY
-	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
-	WORD $0x6e75ded6                     // fmul v22.2d, v22.2d, v21.2d
-	WORD $0x6ef7e6d9                     // fcmgt v25.2d, v22.2d, v23.2d
-	WORD $0x6e771ed9                     // bsl v25.16b, v22.16b, v23.16b
-	FMOVQ 32(R10), F22                   // Block.FarY
-	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
-	WORD $0x6e74ded6                     // fmul v22.2d, v22.2d, v20.2d
-	WORD $0x6ef6e717                     // fcmgt v23.2d, v24.2d, v22.2d
-	WORD $0x6e781ed7                     // bsl v23.16b, v22.16b, v24.16b
-	WORD $0x6ef7e736                     // fcmgt v22.2d, v25.2d, v23.2d
-	FMOVQ 48(R2), F23                    // Block.NearX
+	VLD1R (R11), [V24.D2]                // Walker.InvFar[1]
+	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6ef5e699                     // fcmgt v25.2d, v20.2d, v21.2d
+	WORD $0x6e741eb9                     // bsl v25.16b, v21.16b, v20.16b
+	WORD $0x6ef9e6f4                     // fcmgt v20.2d, v23.2d, v25.2d
+	FMOVQ 16(R2), F21                    // Block.NearX
+	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
+	WORD $0x6e6edeb5                     // fmul v21.2d, v21.2d, v14.2d
+	WORD $0x6eefe6b7                     // fcmgt v23.2d, v21.2d, v15.2d
+	WORD $0x6e6f1eb7                     // bsl v23.16b, v21.16b, v15.16b
+	FMOVQ 16(R9), F21                    // Block.FarX
+	WORD $0x4ee5d6b5                     // fsub v21.2d, v21.2d, v5.2d
+	WORD $0x6e72deb5                     // fmul v21.2d, v21.2d, v18.2d
+	WORD $0x6ef5e679                     // fcmgt v25.2d, v19.2d, v21.2d
+	WORD $0x6e731eb9                     // bsl v25.16b, v21.16b, v19.16b
+	FMOVQ 16(R8), F21                    // Block.NearY
+	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
+	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6ef7e6ba                     // fcmgt v26.2d, v21.2d, v23.2d
+	WORD $0x6e771eba                     // bsl v26.16b, v21.16b, v23.16b
+	FMOVQ 16(R10), F21                   // Block.FarY
+	WORD $0x4ef0d6b5                     // fsub v21.2d, v21.2d, v16.2d
+	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6ef5e737                     // fcmgt v23.2d, v25.2d, v21.2d
+	WORD $0x6e791eb7                     // bsl v23.16b, v21.16b, v25.16b
+	WORD $0x6ef7e755                     // fcmgt v21.2d, v26.2d, v23.2d
+	FMOVQ 32(R2), F23                    // Block.NearX
 	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x6e6edeee                     // fmul v14.2d, v23.2d, v14.2d
-	WORD $0x6eefe5d7                     // fcmgt v23.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd7                     // bsl v23.16b, v14.16b, v15.16b
-	FMOVQ 48(R9), F14                    // Block.FarX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	WORD $0x6e71dc84                     // fmul v4.2d, v4.2d, v17.2d
-	WORD $0x6ee4e64e                     // fcmgt v14.2d, v18.2d, v4.2d
-	WORD $0x6e721c8e                     // bsl v14.16b, v4.16b, v18.16b
+	WORD $0x6e6edef7                     // fmul v23.2d, v23.2d, v14.2d
+	WORD $0x6eefe6f9                     // fcmgt v25.2d, v23.2d, v15.2d
+	WORD $0x6e6f1ef9                     // bsl v25.16b, v23.16b, v15.16b
+	FMOVQ 32(R9), F23                    // Block.FarX
+	WORD $0x4ee5d6f7                     // fsub v23.2d, v23.2d, v5.2d
+	WORD $0x6e72def7                     // fmul v23.2d, v23.2d, v18.2d
+	WORD $0x6ef7e67a                     // fcmgt v26.2d, v19.2d, v23.2d
+	WORD $0x6e731efa                     // bsl v26.16b, v23.16b, v19.16b
+	FMOVQ 32(R8), F23                    // Block.NearY
+	WORD $0x4ef1d6f1                     // fsub v17.2d, v23.2d, v17.2d
+	WORD $0x6e76de31                     // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6ef9e637                     // fcmgt v23.2d, v17.2d, v25.2d
+	WORD $0x6e791e37                     // bsl v23.16b, v17.16b, v25.16b
+	FMOVQ 32(R10), F17                   // Block.FarY
+	WORD $0x4ef0d631                     // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x6e78de31                     // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6ef1e759                     // fcmgt v25.2d, v26.2d, v17.2d
+	WORD $0x6e7a1e39                     // bsl v25.16b, v17.16b, v26.16b
+	WORD $0x6ef9e6f1                     // fcmgt v17.2d, v23.2d, v25.2d
+	FMOVQ 48(R2), F23                    // Block.NearX
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
+	WORD $0x6e6edc84                     // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6eefe48e                     // fcmgt v14.2d, v4.2d, v15.2d
+	WORD $0x6e6f1c8e                     // bsl v14.16b, v4.16b, v15.16b
+	FMOVQ 48(R9), F4                     // Block.FarX
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e72dc84                     // fmul v4.2d, v4.2d, v18.2d
+	WORD $0x6ee4e665                     // fcmgt v5.2d, v19.2d, v4.2d
+	WORD $0x6e731c85                     // bsl v5.16b, v4.16b, v19.16b
 	FMOVQ 48(R8), F4                     // Block.NearY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e75dc84                     // fmul v4.2d, v4.2d, v21.2d
-	WORD $0x6ef7e48f                     // fcmgt v15.2d, v4.2d, v23.2d
-	WORD $0x6e771c8f                     // bsl v15.16b, v4.16b, v23.16b
+	ADD $64, R0, R2                      // &Walker.From[1]
+	VLD1R (R2), [V15.D2]                 // Walker.From[1]
+	WORD $0x4eefd484                     // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x6e76dc84                     // fmul v4.2d, v4.2d, v22.2d
+	WORD $0x6eeee48f                     // fcmgt v15.2d, v4.2d, v14.2d
+	WORD $0x6e6e1c8f                     // bsl v15.16b, v4.16b, v14.16b
 	FMOVQ 48(R10), F4                    // Block.FarY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6ee4e5c5                     // fcmgt v5.2d, v14.2d, v4.2d
-	WORD $0x6e6e1c85                     // bsl v5.16b, v4.16b, v14.16b
-	WORD $0x6ee5e5e4                     // fcmgt v4.2d, v15.2d, v5.2d
-	WORD $0x4e935a05                     // uzp2 v5.4s, v16.4s, v19.4s
-	WORD $0x4e845ac4                     // uzp2 v4.4s, v22.4s, v4.4s
+	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6ee4e4ae                     // fcmgt v14.2d, v5.2d, v4.2d
+	WORD $0x6e651c8e                     // bsl v14.16b, v4.16b, v5.16b
+	WORD $0x6eeee5e4                     // fcmgt v4.2d, v15.2d, v14.2d
+	WORD $0x4e955a85                     // uzp2 v5.4s, v20.4s, v21.4s
+	WORD $0x4e845a24                     // uzp2 v4.4s, v17.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -13352,15 +13417,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -13379,19 +13444,19 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.D2]                 // Walker.From[0]
+	ADD $136, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d404                     // fsub v4.2d, v0.2d, v1.2d
 	FMOVQ 192(R9), F5                    // Leaf.Y0
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V14.D2]                // Walker.From[1]
+	ADD $144, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V14.D2]                // Walker.Origin[1]
 	WORD $0x4eeed4af                     // fsub v15.2d, v5.2d, v14.2d
 	FMOVQ 320(R9), F16                   // Leaf.NormalX
-	ADD $136, R0, R10                    // &Walker.Dir[0]
+	ADD $152, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V17.D2]                // Walker.Dir[0]
 	WORD $0x6e71de12                     // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 384(R9), F19                   // Leaf.NormalY
-	ADD $144, R0, R10                    // &Walker.Dir[1]
+	ADD $160, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V20.D2]                // Walker.Dir[1]
 	WORD $0x6e74de75                     // fmul v21.2d, v19.2d, v20.2d
 	WORD $0x4e75d652                     // fadd v18.2d, v18.2d, v21.2d
@@ -13415,21 +13480,24 @@ vector3:
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x6ef5e5c5                     // fcmgt v5.2d, v14.2d, v21.2d
-	WORD $0x6e6e1ea5                     // bsl v5.16b, v21.16b, v14.16b
-	WORD $0x6eeee6b1                     // fcmgt v17.2d, v21.2d, v14.2d
-	WORD $0x6e6e1eb1                     // bsl v17.16b, v21.16b, v14.16b
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e67dc00                     // fmul v0.2d, v0.2d, v7.2d
+	WORD $0x6ef5e5c1                     // fcmgt v1.2d, v14.2d, v21.2d
+	WORD $0x6e6e1ea1                     // bsl v1.16b, v21.16b, v14.16b
+	WORD $0x6eeee6a5                     // fcmgt v5.2d, v21.2d, v14.2d
+	WORD $0x6e6e1ea5                     // bsl v5.16b, v21.16b, v14.16b
+	ADD $184, R0, R9                     // &Walker.Blur
+	VLD1R (R9), [V14.D2]                 // Walker.Blur
+	WORD $0x4e6ed400                     // fadd v0.2d, v0.2d, v14.2d
 	WORD $0x4e68d400                     // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x6e291c01                     // eor v1.16b, v0.16b, v9.16b
-	WORD $0x6ee0e4ae                     // fcmgt v14.2d, v5.2d, v0.2d
-	WORD $0x6ef1e434                     // fcmgt v20.2d, v1.2d, v17.2d
-	WORD $0x4eb41dce                     // orr v14.16b, v14.16b, v20.16b
-	WORD $0x6ee5e421                     // fcmgt v1.2d, v1.2d, v5.2d
-	WORD $0x6ee0e620                     // fcmgt v0.2d, v17.2d, v0.2d
+	WORD $0x6e291c0e                     // eor v14.16b, v0.16b, v9.16b
+	WORD $0x6ee0e431                     // fcmgt v17.2d, v1.2d, v0.2d
+	WORD $0x6ee5e5d4                     // fcmgt v20.2d, v14.2d, v5.2d
+	WORD $0x4eb41e31                     // orr v17.16b, v17.16b, v20.16b
+	WORD $0x6ee1e5c1                     // fcmgt v1.2d, v14.2d, v1.2d
+	WORD $0x6ee0e4a0                     // fcmgt v0.2d, v5.2d, v0.2d
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28dc1                     // cmeq v1.4s, v14.4s, v2.4s
+	WORD $0x6ea28e21                     // cmeq v1.4s, v17.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e660029                     // fmov x9, d1
 	CBZ R9, vectorMissed4
@@ -13438,48 +13506,48 @@ vector3:
 	WORD $0x6e64de01                     // fmul v1.2d, v16.2d, v4.2d
 	WORD $0x6e6fde64                     // fmul v4.2d, v19.2d, v15.2d
 	WORD $0x4e64d425                     // fadd v5.2d, v1.2d, v4.2d
-	WORD $0x6e72fcaf                     // fdiv v15.2d, v5.2d, v18.2d
-	ADD $152, R0, R9                     // &Walker.Per
-	VLD1R (R9), [V16.D2]                 // Walker.Per
-	WORD $0x6e70ddf1                     // fmul v17.2d, v15.2d, v16.2d
-	WORD $0x4e62d631                     // fadd v17.2d, v17.2d, v2.2d
+	WORD $0x6e72fcae                     // fdiv v14.2d, v5.2d, v18.2d
+	ADD $168, R0, R9                     // &Walker.Per
+	VLD1R (R9), [V15.D2]                 // Walker.Per
+	WORD $0x6e6fddd0                     // fmul v16.2d, v14.2d, v15.2d
+	WORD $0x4e62d610                     // fadd v16.2d, v16.2d, v2.2d
 	WORD $0x4e261c21                     // and v1.16b, v1.16b, v6.16b
 	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e68d421                     // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x4e261de4                     // and v4.16b, v15.16b, v6.16b
-	ADD $160, R0, R9                     // &Walker.Spread
-	VLD1R (R9), [V15.D2]                 // Walker.Spread
-	WORD $0x6e6fdc84                     // fmul v4.2d, v4.2d, v15.2d
+	WORD $0x4e261dc4                     // and v4.16b, v14.16b, v6.16b
+	ADD $176, R0, R9                     // &Walker.Spread
+	VLD1R (R9), [V14.D2]                 // Walker.Spread
+	WORD $0x6e6edc84                     // fmul v4.2d, v4.2d, v14.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x6e6adc24                     // fmul v4.2d, v1.2d, v10.2d
 	WORD $0x4e261ca5                     // and v5.16b, v5.16b, v6.16b
 	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
 	WORD $0x6e6bdc21                     // fmul v1.2d, v1.2d, v11.2d
-	WORD $0x6e70dc21                     // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x6e6fdc21                     // fmul v1.2d, v1.2d, v15.2d
 	ADD $40, R0, R9                      // &Walker.Start
 	VLD1R (R9), [V5.D2]                  // Walker.Start
-	WORD $0x4ef1d4af                     // fsub v15.2d, v5.2d, v17.2d
-	WORD $0x4e261e50                     // and v16.16b, v18.16b, v6.16b
-	WORD $0x6e70ddef                     // fmul v15.2d, v15.2d, v16.2d
-	WORD $0x6ee1e5e1                     // fcmgt v1.2d, v15.2d, v1.2d
-	WORD $0x6ef1e4a5                     // fcmgt v5.2d, v5.2d, v17.2d
+	WORD $0x4ef0d4ae                     // fsub v14.2d, v5.2d, v16.2d
+	WORD $0x4e261e4f                     // and v15.16b, v18.16b, v6.16b
+	WORD $0x6e6fddce                     // fmul v14.2d, v14.2d, v15.2d
+	WORD $0x6ee1e5c1                     // fcmgt v1.2d, v14.2d, v1.2d
+	WORD $0x6ef0e4a5                     // fcmgt v5.2d, v5.2d, v16.2d
 	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4ea11dc1                     // orr v1.16b, v14.16b, v1.16b
+	WORD $0x4ea11e21                     // orr v1.16b, v17.16b, v1.16b
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e6d1e20                     // bsl v0.16b, v17.16b, v13.16b
+	WORD $0x6e6d1e00                     // bsl v0.16b, v16.16b, v13.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601d81                     // bsl v1.16b, v12.16b, v0.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F12, 168(R9)                   // Walker.Dist[i]
+	FMOVQ F12, 192(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -13489,13 +13557,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F4                    // Walker.Dist
+	FMOVQ 208(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R0), F14                   // Walker.Dist
+	FMOVQ 240(R0), F14                   // Walker.Dist
 	WORD $0x6e6ee400                     // fcmge v0.2d, v0.2d, v14.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -13523,14 +13591,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 168(R0), F0                    // Walker.Dist
-	FMOVQ F0, 168(R0)                    // Walker.Dist
-	FMOVQ 184(R0), F0                    // Walker.Dist
-	FMOVQ F0, 184(R0)                    // Walker.Dist
-	FMOVQ 200(R0), F0                    // Walker.Dist
-	FMOVQ F0, 200(R0)                    // Walker.Dist
-	FMOVQ 216(R0), F0                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ 192(R0), F0                    // Walker.Dist
+	FMOVQ F0, 192(R0)                    // Walker.Dist
+	FMOVQ 208(R0), F0                    // Walker.Dist
+	FMOVQ F0, 208(R0)                    // Walker.Dist
+	FMOVQ 224(R0), F0                    // Walker.Dist
+	FMOVQ F0, 224(R0)                    // Walker.Dist
+	FMOVQ 240(R0), F0                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -13539,13 +13607,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -13711,18 +13779,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 584(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -13829,12 +13897,12 @@ vector3:
 	WORD $0x6ee3e401                     // fcmgt v1.2d, v0.2d, v3.2d
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F11, 168(R9)                   // Walker.Dist[i]
+	FMOVQ F11, 192(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -13844,13 +13912,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F3                    // Walker.Dist
+	FMOVQ 208(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R0), F4                    // Walker.Dist
+	FMOVQ 224(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -13883,21 +13951,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R0), F5                    // Walker.Dist
+	FMOVQ 192(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca3                     // bsl v3.16b, v5.16b, v11.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R0), F5                    // Walker.Dist
+	FMOVQ 208(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca1                     // bsl v1.16b, v5.16b, v11.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca4                     // bsl v4.16b, v5.16b, v11.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca0                     // bsl v0.16b, v5.16b, v11.16b
-	FMOVQ F3, 168(R0)                    // Walker.Dist
-	FMOVQ F1, 184(R0)                    // Walker.Dist
-	FMOVQ F4, 200(R0)                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ F3, 192(R0)                    // Walker.Dist
+	FMOVQ F1, 208(R0)                    // Walker.Dist
+	FMOVQ F4, 224(R0)                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -13968,13 +14036,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R8), F3                    // Walker.Keys[i]
+	FMOVQ 608(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R8), F3                    // Walker.Keys[i]
+	FMOVQ 624(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -13985,19 +14053,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 584(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 608(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 584(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 600(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 608(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 624(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 232(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 256(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -14013,13 +14081,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -14169,15 +14237,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -14284,12 +14352,12 @@ vector3:
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F6, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F6, 192(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -14299,13 +14367,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F4                    // Walker.Dist
+	FMOVQ 208(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R0), F8                    // Walker.Dist
+	FMOVQ 240(R0), F8                    // Walker.Dist
 	WORD $0x6e68e400                     // fcmge v0.2d, v0.2d, v8.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -14333,14 +14401,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 168(R0), F0                    // Walker.Dist
-	FMOVQ F0, 168(R0)                    // Walker.Dist
-	FMOVQ 184(R0), F0                    // Walker.Dist
-	FMOVQ F0, 184(R0)                    // Walker.Dist
-	FMOVQ 200(R0), F0                    // Walker.Dist
-	FMOVQ F0, 200(R0)                    // Walker.Dist
-	FMOVQ 216(R0), F0                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ 192(R0), F0                    // Walker.Dist
+	FMOVQ F0, 192(R0)                    // Walker.Dist
+	FMOVQ 208(R0), F0                    // Walker.Dist
+	FMOVQ F0, 208(R0)                    // Walker.Dist
+	FMOVQ 224(R0), F0                    // Walker.Dist
+	FMOVQ F0, 224(R0)                    // Walker.Dist
+	FMOVQ 240(R0), F0                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -14349,13 +14417,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -14557,18 +14625,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 584(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -14651,12 +14719,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F12, 168(R9)                   // Walker.Dist[i]
+	FMOVQ F12, 192(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -14666,13 +14734,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F3                    // Walker.Dist
+	FMOVQ 208(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R0), F4                    // Walker.Dist
+	FMOVQ 224(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -14705,21 +14773,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R0), F5                    // Walker.Dist
+	FMOVQ 192(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca3                     // bsl v3.16b, v5.16b, v12.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R0), F5                    // Walker.Dist
+	FMOVQ 208(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca1                     // bsl v1.16b, v5.16b, v12.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca4                     // bsl v4.16b, v5.16b, v12.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca0                     // bsl v0.16b, v5.16b, v12.16b
-	FMOVQ F3, 168(R0)                    // Walker.Dist
-	FMOVQ F1, 184(R0)                    // Walker.Dist
-	FMOVQ F4, 200(R0)                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ F3, 192(R0)                    // Walker.Dist
+	FMOVQ F1, 208(R0)                    // Walker.Dist
+	FMOVQ F4, 224(R0)                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -14790,13 +14858,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R8), F3                    // Walker.Keys[i]
+	FMOVQ 608(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R8), F3                    // Walker.Keys[i]
+	FMOVQ 624(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -14807,19 +14875,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 584(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 608(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 584(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 600(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 608(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 624(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 232(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 256(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -14835,13 +14903,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -14957,15 +15025,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 256(R2), R2                    // Block.Refs[i]
 	FLDPQ 256(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -15019,12 +15087,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 192(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F7, 168(R9)                    // Walker.Dist[i]
+	FMOVQ F7, 192(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -15034,13 +15102,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F4                    // Walker.Dist
+	FMOVQ 208(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R0), F8                    // Walker.Dist
+	FMOVQ 240(R0), F8                    // Walker.Dist
 	WORD $0x6e68e400                     // fcmge v0.2d, v0.2d, v8.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -15068,14 +15136,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 168(R0), F0                    // Walker.Dist
-	FMOVQ F0, 168(R0)                    // Walker.Dist
-	FMOVQ 184(R0), F0                    // Walker.Dist
-	FMOVQ F0, 184(R0)                    // Walker.Dist
-	FMOVQ 200(R0), F0                    // Walker.Dist
-	FMOVQ F0, 200(R0)                    // Walker.Dist
-	FMOVQ 216(R0), F0                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ 192(R0), F0                    // Walker.Dist
+	FMOVQ F0, 192(R0)                    // Walker.Dist
+	FMOVQ 208(R0), F0                    // Walker.Dist
+	FMOVQ F0, 208(R0)                    // Walker.Dist
+	FMOVQ 224(R0), F0                    // Walker.Dist
+	FMOVQ F0, 224(R0)                    // Walker.Dist
+	FMOVQ 240(R0), F0                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -15084,13 +15152,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 232(R2), R2                    // Walker.Refs[i]
+	MOVWU 256(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 232(R1), R2                    // Walker.Refs[i]
+	MOVWU 256(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -15225,15 +15293,15 @@ next:
 	ADD R7<<5, R9, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R4<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
 	FLDPQ 256(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F4, 232(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R6)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R6)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R3, R3
 	SUB R8, R4, R4
@@ -15557,13 +15625,13 @@ vector3:
 	ADD R7<<0, R2, R8
 	FMOVQ F0, 200(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F4, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F4, 192(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 192(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -15573,13 +15641,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F4                    // Walker.Dist
+	FMOVQ 208(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R0), F16                   // Walker.Dist
+	FMOVQ 240(R0), F16                   // Walker.Dist
 	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -15607,14 +15675,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260006                     // fmov w6, s0
-	FMOVQ 168(R0), F0                    // Walker.Dist
-	FMOVQ F0, 168(R0)                    // Walker.Dist
-	FMOVQ 184(R0), F0                    // Walker.Dist
-	FMOVQ F0, 184(R0)                    // Walker.Dist
-	FMOVQ 200(R0), F0                    // Walker.Dist
-	FMOVQ F0, 200(R0)                    // Walker.Dist
-	FMOVQ 216(R0), F0                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ 192(R0), F0                    // Walker.Dist
+	FMOVQ F0, 192(R0)                    // Walker.Dist
+	FMOVQ 208(R0), F0                    // Walker.Dist
+	FMOVQ F0, 208(R0)                    // Walker.Dist
+	FMOVQ 224(R0), F0                    // Walker.Dist
+	FMOVQ F0, 224(R0)                    // Walker.Dist
+	FMOVQ 240(R0), F0                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	MOVW R6, 28(R0)                      // Walker.Lanes
 	MOVW R3, 24(R0)                      // Walker.Leaf
@@ -15623,13 +15691,13 @@ vectorDone5:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 232(R3), R3                    // Walker.Refs[i]
+	MOVWU 256(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 232(R1), R3                    // Walker.Refs[i]
+	MOVWU 256(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -15843,18 +15911,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 584(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
 	FLDPQ 256(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 232(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -16107,12 +16175,12 @@ vector3:
 	WORD $0x4ee0a881                     // cmlt v1.2d, v4.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F15, 168(R8)                   // Walker.Dist[i]
+	FMOVQ F15, 192(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -16122,13 +16190,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F3                    // Walker.Dist
+	FMOVQ 208(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R0), F4                    // Walker.Dist
+	FMOVQ 224(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -16161,21 +16229,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R0), F5                    // Walker.Dist
+	FMOVQ 192(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R0), F5                    // Walker.Dist
+	FMOVQ 208(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 168(R0)                    // Walker.Dist
-	FMOVQ F1, 184(R0)                    // Walker.Dist
-	FMOVQ F4, 200(R0)                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ F3, 192(R0)                    // Walker.Dist
+	FMOVQ F1, 208(R0)                    // Walker.Dist
+	FMOVQ F4, 224(R0)                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -16246,13 +16314,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R7), F3                    // Walker.Keys[i]
+	FMOVQ 608(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R7), F3                    // Walker.Keys[i]
+	FMOVQ 624(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -16263,19 +16331,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 584(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 608(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 584(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 600(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 608(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 624(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 232(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 256(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -16291,13 +16359,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 232(R3), R3                    // Walker.Refs[i]
+	MOVWU 256(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 232(R1), R3                    // Walker.Refs[i]
+	MOVWU 256(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -16511,18 +16579,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 584(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 228(R10), R10                  // Walker.Refs[i]
+	MOVWU 252(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 256(R3), R3                    // Block.Refs[i]
 	FLDPQ 256(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 232(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -16905,12 +16973,12 @@ vector3:
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 168(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 192(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F15, 168(R8)                   // Walker.Dist[i]
+	FMOVQ F15, 192(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -16920,13 +16988,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 168(R0), F1                    // Walker.Dist
+	FMOVQ 192(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R0), F3                    // Walker.Dist
+	FMOVQ 208(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R0), F4                    // Walker.Dist
+	FMOVQ 224(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -16959,21 +17027,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R0), F5                    // Walker.Dist
+	FMOVQ 192(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R0), F5                    // Walker.Dist
+	FMOVQ 208(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R0), F5                    // Walker.Dist
+	FMOVQ 224(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 168(R0)                    // Walker.Dist
-	FMOVQ F1, 184(R0)                    // Walker.Dist
-	FMOVQ F4, 200(R0)                    // Walker.Dist
-	FMOVQ F0, 216(R0)                    // Walker.Dist
+	FMOVQ F3, 192(R0)                    // Walker.Dist
+	FMOVQ F1, 208(R0)                    // Walker.Dist
+	FMOVQ F4, 224(R0)                    // Walker.Dist
+	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -17044,13 +17112,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R7), F3                    // Walker.Keys[i]
+	FMOVQ 608(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R7), F3                    // Walker.Keys[i]
+	FMOVQ 624(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -17061,19 +17129,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 584(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 608(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 584(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 600(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 608(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 624(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 232(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 256(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 232(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -17089,13 +17157,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 232(R3), R3                    // Walker.Refs[i]
+	MOVWU 256(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 232(R1), R3                    // Walker.Refs[i]
+	MOVWU 256(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -17173,165 +17241,187 @@ next:
 	MOVBU 37(R0), R12                    // Walker.Far[2]
 	ADD R12<<3, R7, R12
 	ADD $56, R0, R13                     // &Walker.From[0]
-	VLD1R (R13), [V26.D2]                // Walker.From[0]
+	VLD1R (R13), [V27.D2]                // Walker.From[0]
 	FMOVQ 0(R2), F0                      // Block.NearX
-	WORD $0x4efad400                     // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
 	ADD $104, R0, R13                    // &Walker.InvNear[0]
 	VLD1R (R13), [V28.D2]                // Walker.InvNear[0]
 	WORD $0x6e7cdc00                     // fmul v0.2d, v0.2d, v28.2d
 	ADD $152, R0, R13                    // &Walker.Floor
-	VLD1R (R13), [V21.D2]                // Walker.Floor
-	WORD $0x6ef5e405                     // fcmgt v5.2d, v0.2d, v21.2d
-	WORD $0x6e751c05                     // bsl v5.16b, v0.16b, v21.16b
+	VLD1R (R13), [V1.D2]                 // Walker.Floor
+	WORD $0x6ee1e414                     // fcmgt v20.2d, v0.2d, v1.2d
+	WORD $0x6e611c14                     // bsl v20.16b, v0.16b, v1.16b
+	ADD $80, R0, R13                     // &Walker.To[0]
+	VLD1R (R13), [V21.D2]                // Walker.To[0]
 	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4efad400                     // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
 	ADD $128, R0, R13                    // &Walker.InvFar[0]
-	VLD1R (R13), [V1.D2]                 // Walker.InvFar[0]
-	WORD $0x6e61dc06                     // fmul v6.2d, v0.2d, v1.2d
+	VLD1R (R13), [V25.D2]                // Walker.InvFar[0]
+	WORD $0x6e79dc05                     // fmul v5.2d, v0.2d, v25.2d
 	ADD $160, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V23.D2]                // Walker.Limit
-	WORD $0x6ee6e6e0                     // fcmgt v0.2d, v23.2d, v6.2d
-	WORD $0x6e771cc0                     // bsl v0.16b, v6.16b, v23.16b
+	VLD1R (R13), [V6.D2]                 // Walker.Limit
+	WORD $0x6ee5e4c0                     // fcmgt v0.2d, v6.2d, v5.2d
+	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
 	ADD $64, R0, R13                     // &Walker.From[1]
-	VLD1R (R13), [V25.D2]                // Walker.From[1]
-	FMOVQ 0(R8), F6                      // Block.NearY
-	WORD $0x4ef9d4c6                     // fsub v6.2d, v6.2d, v25.2d
+	VLD1R (R13), [V23.D2]                // Walker.From[1]
+	FMOVQ 0(R8), F5                      // Block.NearY
+	WORD $0x4ef7d4a5                     // fsub v5.2d, v5.2d, v23.2d
 	ADD $112, R0, R13                    // &Walker.InvNear[1]
-	VLD1R (R13), [V24.D2]                // Walker.InvNear[1]
-	WORD $0x6e78dcd4                     // fmul v20.2d, v6.2d, v24.2d
-	WORD $0x6ee5e686                     // fcmgt v6.2d, v20.2d, v5.2d
-	WORD $0x6e651e86                     // bsl v6.16b, v20.16b, v5.16b
-	FMOVQ 0(R11), F5                     // Block.FarY
-	WORD $0x4ef9d4a5                     // fsub v5.2d, v5.2d, v25.2d
+	VLD1R (R13), [V22.D2]                // Walker.InvNear[1]
+	WORD $0x6e76dcb8                     // fmul v24.2d, v5.2d, v22.2d
+	WORD $0x6ef4e705                     // fcmgt v5.2d, v24.2d, v20.2d
+	WORD $0x6e741f05                     // bsl v5.16b, v24.16b, v20.16b
+	ADD $88, R0, R13                     // &Walker.To[1]
+	VLD1R (R13), [V24.D2]                // Walker.To[1]
+	FMOVQ 0(R11), F20                    // Block.FarY
+	WORD $0x4ef8d694                     // fsub v20.2d, v20.2d, v24.2d
 	ADD $136, R0, R13                    // &Walker.InvFar[1]
-	VLD1R (R13), [V27.D2]                // Walker.InvFar[1]
-	WORD $0x6e7bdcb4                     // fmul v20.2d, v5.2d, v27.2d
-	WORD $0x6ef4e405                     // fcmgt v5.2d, v0.2d, v20.2d
-	WORD $0x6e601e85                     // bsl v5.16b, v20.16b, v0.16b
+	VLD1R (R13), [V26.D2]                // Walker.InvFar[1]
+	WORD $0x6e7ade94                     // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x6ef4e41d                     // fcmgt v29.2d, v0.2d, v20.2d
+	WORD $0x6e601e9d                     // bsl v29.16b, v20.16b, v0.16b
 	ADD $72, R0, R13                     // &Walker.From[2]
-	VLD1R (R13), [V22.D2]                // Walker.From[2]
+	VLD1R (R13), [V20.D2]                // Walker.From[2]
 	FMOVQ 0(R9), F0                      // Block.NearZ
-	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef4d400                     // fsub v0.2d, v0.2d, v20.2d
 	ADD $120, R0, R13                    // &Walker.InvNear[2]
-	VLD1R (R13), [V20.D2]                // Walker.InvNear[2]
-	WORD $0x6e74dc1d                     // fmul v29.2d, v0.2d, v20.2d
-	WORD $0x6ee6e7a0                     // fcmgt v0.2d, v29.2d, v6.2d
-	WORD $0x6e661fa0                     // bsl v0.16b, v29.16b, v6.16b
-	FMOVQ 0(R12), F6                     // Block.FarZ
-	WORD $0x4ef6d4dd                     // fsub v29.2d, v6.2d, v22.2d
+	VLD1R (R13), [V30.D2]                // Walker.InvNear[2]
+	WORD $0x6e7edc1e                     // fmul v30.2d, v0.2d, v30.2d
+	WORD $0x6ee5e7c0                     // fcmgt v0.2d, v30.2d, v5.2d
+	WORD $0x6e651fc0                     // bsl v0.16b, v30.16b, v5.16b
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V5.D2]                 // Walker.To[2]
+	FMOVQ 0(R12), F30                    // Block.FarZ
+	WORD $0x4ee5d7c5                     // fsub v5.2d, v30.2d, v5.2d
 	ADD $144, R0, R13                    // &Walker.InvFar[2]
-	VLD1R (R13), [V6.D2]                 // Walker.InvFar[2]
-	WORD $0x6e66dfbd                     // fmul v29.2d, v29.2d, v6.2d
-	WORD $0x6efde4be                     // fcmgt v30.2d, v5.2d, v29.2d
-	WORD $0x6e651fbe                     // bsl v30.16b, v29.16b, v5.16b
+	VLD1R (R13), [V30.D2]                // Walker.InvFar[2]
+	WORD $0x6e7edca5                     // fmul v5.2d, v5.2d, v30.2d
+	WORD $0x6ee5e7be                     // fcmgt v30.2d, v29.2d, v5.2d
+	WORD $0x6e7d1cbe                     // bsl v30.16b, v5.16b, v29.16b
 	WORD $0x6efee405                     // fcmgt v5.2d, v0.2d, v30.2d
 	FMOVQ 16(R2), F29                    // Block.NearX
-	WORD $0x4efad7bd                     // fsub v29.2d, v29.2d, v26.2d
+	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
 	WORD $0x6e7cdfbe                     // fmul v30.2d, v29.2d, v28.2d
-	WORD $0x6ef5e7dd                     // fcmgt v29.2d, v30.2d, v21.2d
-	WORD $0x6e751fdd                     // bsl v29.16b, v30.16b, v21.16b
-	FMOVQ 16(R10), F21                   // Block.FarX
-	WORD $0x4efad6b5                     // fsub v21.2d, v21.2d, v26.2d
-	WORD $0x6e61debe                     // fmul v30.2d, v21.2d, v1.2d
-	WORD $0x6efee6f5                     // fcmgt v21.2d, v23.2d, v30.2d
-	WORD $0x6e771fd5                     // bsl v21.16b, v30.16b, v23.16b
-	FMOVQ 16(R8), F23                    // Block.NearY
-	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x6e78defe                     // fmul v30.2d, v23.2d, v24.2d
+	WORD $0x6ee1e7dd                     // fcmgt v29.2d, v30.2d, v1.2d
+	WORD $0x6e611fdd                     // bsl v29.16b, v30.16b, v1.16b
+	FMOVQ 16(R10), F30                   // Block.FarX
+	WORD $0x4ef5d7d5                     // fsub v21.2d, v30.2d, v21.2d
+	WORD $0x6e79debe                     // fmul v30.2d, v21.2d, v25.2d
+	WORD $0x6efee4d5                     // fcmgt v21.2d, v6.2d, v30.2d
+	WORD $0x6e661fd5                     // bsl v21.16b, v30.16b, v6.16b
+	FMOVQ 16(R8), F30                    // Block.NearY
+	WORD $0x4ef7d7d7                     // fsub v23.2d, v30.2d, v23.2d
+	WORD $0x6e76defe                     // fmul v30.2d, v23.2d, v22.2d
 	WORD $0x6efde7d7                     // fcmgt v23.2d, v30.2d, v29.2d
 	WORD $0x6e7d1fd7                     // bsl v23.16b, v30.16b, v29.16b
 	FMOVQ 16(R11), F29                   // Block.FarY
-	WORD $0x4ef9d7bd                     // fsub v29.2d, v29.2d, v25.2d
-	WORD $0x6e7bdfbe                     // fmul v30.2d, v29.2d, v27.2d
+	WORD $0x4ef8d7bd                     // fsub v29.2d, v29.2d, v24.2d
+	WORD $0x6e7adfbe                     // fmul v30.2d, v29.2d, v26.2d
 	WORD $0x6efee6bd                     // fcmgt v29.2d, v21.2d, v30.2d
 	WORD $0x6e751fdd                     // bsl v29.16b, v30.16b, v21.16b
 	FMOVQ 16(R9), F21                    // Block.NearZ
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	WORD $0x6e74debe                     // fmul v30.2d, v21.2d, v20.2d
+	WORD $0x4ef4d6b5                     // fsub v21.2d, v21.2d, v20.2d
+	ADD $120, R0, R13                    // &Walker.InvNear[2]
+	VLD1R (R13), [V30.D2]                // Walker.InvNear[2]
+	WORD $0x6e7edebe                     // fmul v30.2d, v21.2d, v30.2d
 	WORD $0x6ef7e7d5                     // fcmgt v21.2d, v30.2d, v23.2d
 	WORD $0x6e771fd5                     // bsl v21.16b, v30.16b, v23.16b
-	FMOVQ 16(R12), F23                   // Block.FarZ
-	WORD $0x4ef6d6f7                     // fsub v23.2d, v23.2d, v22.2d
-	WORD $0x6e66def7                     // fmul v23.2d, v23.2d, v6.2d
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V23.D2]                // Walker.To[2]
+	FMOVQ 16(R12), F30                   // Block.FarZ
+	WORD $0x4ef7d7d7                     // fsub v23.2d, v30.2d, v23.2d
+	ADD $144, R0, R13                    // &Walker.InvFar[2]
+	VLD1R (R13), [V30.D2]                // Walker.InvFar[2]
+	WORD $0x6e7edef7                     // fmul v23.2d, v23.2d, v30.2d
 	WORD $0x6ef7e7be                     // fcmgt v30.2d, v29.2d, v23.2d
 	WORD $0x6e7d1efe                     // bsl v30.16b, v23.16b, v29.16b
 	WORD $0x6efee6b7                     // fcmgt v23.2d, v21.2d, v30.2d
 	FMOVQ 32(R2), F29                    // Block.NearX
-	WORD $0x4efad7bd                     // fsub v29.2d, v29.2d, v26.2d
-	WORD $0x6e7cdfbc                     // fmul v28.2d, v29.2d, v28.2d
-	ADD $152, R0, R13                    // &Walker.Floor
-	VLD1R (R13), [V30.D2]                // Walker.Floor
-	WORD $0x6efee79d                     // fcmgt v29.2d, v28.2d, v30.2d
-	WORD $0x6e7e1f9d                     // bsl v29.16b, v28.16b, v30.16b
-	FMOVQ 32(R10), F28                   // Block.FarX
-	WORD $0x4efad79c                     // fsub v28.2d, v28.2d, v26.2d
-	WORD $0x6e61df9c                     // fmul v28.2d, v28.2d, v1.2d
-	ADD $160, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V30.D2]                // Walker.Limit
-	WORD $0x6efce7c1                     // fcmgt v1.2d, v30.2d, v28.2d
-	WORD $0x6e7e1f81                     // bsl v1.16b, v28.16b, v30.16b
-	FMOVQ 32(R8), F28                    // Block.NearY
-	WORD $0x4ef9d79c                     // fsub v28.2d, v28.2d, v25.2d
-	WORD $0x6e78df9e                     // fmul v30.2d, v28.2d, v24.2d
-	WORD $0x6efde7dc                     // fcmgt v28.2d, v30.2d, v29.2d
-	WORD $0x6e7d1fdc                     // bsl v28.16b, v30.16b, v29.16b
+	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
+	WORD $0x6e7cdfbe                     // fmul v30.2d, v29.2d, v28.2d
+	WORD $0x6ee1e7dd                     // fcmgt v29.2d, v30.2d, v1.2d
+	WORD $0x6e611fdd                     // bsl v29.16b, v30.16b, v1.16b
+	FMOVQ 32(R10), F1                    // Block.FarX
+	ADD $80, R0, R13                     // &Walker.To[0]
+	VLD1R (R13), [V30.D2]                // Walker.To[0]
+	WORD $0x4efed421                     // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x6e79dc3e                     // fmul v30.2d, v1.2d, v25.2d
+	WORD $0x6efee4c1                     // fcmgt v1.2d, v6.2d, v30.2d
+	WORD $0x6e661fc1                     // bsl v1.16b, v30.16b, v6.16b
+	FMOVQ 32(R8), F6                     // Block.NearY
+	ADD $64, R0, R13                     // &Walker.From[1]
+	VLD1R (R13), [V30.D2]                // Walker.From[1]
+	WORD $0x4efed4c6                     // fsub v6.2d, v6.2d, v30.2d
+	WORD $0x6e76dcde                     // fmul v30.2d, v6.2d, v22.2d
+	WORD $0x6efde7c6                     // fcmgt v6.2d, v30.2d, v29.2d
+	WORD $0x6e7d1fc6                     // bsl v6.16b, v30.16b, v29.16b
 	FMOVQ 32(R11), F29                   // Block.FarY
-	WORD $0x4ef9d7bd                     // fsub v29.2d, v29.2d, v25.2d
-	WORD $0x6e7bdfbe                     // fmul v30.2d, v29.2d, v27.2d
+	WORD $0x4ef8d7bd                     // fsub v29.2d, v29.2d, v24.2d
+	WORD $0x6e7adfbe                     // fmul v30.2d, v29.2d, v26.2d
 	WORD $0x6efee43d                     // fcmgt v29.2d, v1.2d, v30.2d
 	WORD $0x6e611fdd                     // bsl v29.16b, v30.16b, v1.16b
 	FMOVQ 32(R9), F1                     // Block.NearZ
-	WORD $0x4ef6d421                     // fsub v1.2d, v1.2d, v22.2d
-	WORD $0x6e74dc3e                     // fmul v30.2d, v1.2d, v20.2d
-	WORD $0x6efce7c1                     // fcmgt v1.2d, v30.2d, v28.2d
-	WORD $0x6e7c1fc1                     // bsl v1.16b, v30.16b, v28.16b
-	FMOVQ 32(R12), F28                   // Block.FarZ
-	WORD $0x4ef6d79c                     // fsub v28.2d, v28.2d, v22.2d
-	WORD $0x6e66df86                     // fmul v6.2d, v28.2d, v6.2d
-	WORD $0x6ee6e7bc                     // fcmgt v28.2d, v29.2d, v6.2d
-	WORD $0x6e7d1cdc                     // bsl v28.16b, v6.16b, v29.16b
-	WORD $0x6efce426                     // fcmgt v6.2d, v1.2d, v28.2d
-	FMOVQ 48(R2), F28                    // Block.NearX
-	WORD $0x4efad79c                     // fsub v28.2d, v28.2d, v26.2d
-	ADD $104, R0, R2                     // &Walker.InvNear[0]
-	VLD1R (R2), [V29.D2]                 // Walker.InvNear[0]
-	WORD $0x6e7ddf9d                     // fmul v29.2d, v28.2d, v29.2d
+	WORD $0x4ef4d421                     // fsub v1.2d, v1.2d, v20.2d
+	ADD $120, R0, R13                    // &Walker.InvNear[2]
+	VLD1R (R13), [V30.D2]                // Walker.InvNear[2]
+	WORD $0x6e7edc3e                     // fmul v30.2d, v1.2d, v30.2d
+	WORD $0x6ee6e7c1                     // fcmgt v1.2d, v30.2d, v6.2d
+	WORD $0x6e661fc1                     // bsl v1.16b, v30.16b, v6.16b
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V6.D2]                 // Walker.To[2]
+	FMOVQ 32(R12), F30                   // Block.FarZ
+	WORD $0x4ee6d7c6                     // fsub v6.2d, v30.2d, v6.2d
+	ADD $144, R0, R13                    // &Walker.InvFar[2]
+	VLD1R (R13), [V30.D2]                // Walker.InvFar[2]
+	WORD $0x6e7edcc6                     // fmul v6.2d, v6.2d, v30.2d
+	WORD $0x6ee6e7be                     // fcmgt v30.2d, v29.2d, v6.2d
+	WORD $0x6e7d1cde                     // bsl v30.16b, v6.16b, v29.16b
+	WORD $0x6efee426                     // fcmgt v6.2d, v1.2d, v30.2d
+	FMOVQ 48(R2), F29                    // Block.NearX
+	WORD $0x4efbd7bb                     // fsub v27.2d, v29.2d, v27.2d
+	WORD $0x6e7cdf7c                     // fmul v28.2d, v27.2d, v28.2d
 	ADD $152, R0, R2                     // &Walker.Floor
-	VLD1R (R2), [V30.D2]                 // Walker.Floor
-	WORD $0x6efee7bc                     // fcmgt v28.2d, v29.2d, v30.2d
-	WORD $0x6e7e1fbc                     // bsl v28.16b, v29.16b, v30.16b
-	FMOVQ 48(R10), F29                   // Block.FarX
-	WORD $0x4efad7ba                     // fsub v26.2d, v29.2d, v26.2d
-	ADD $128, R0, R2                     // &Walker.InvFar[0]
-	VLD1R (R2), [V29.D2]                 // Walker.InvFar[0]
-	WORD $0x6e7ddf5d                     // fmul v29.2d, v26.2d, v29.2d
+	VLD1R (R2), [V29.D2]                 // Walker.Floor
+	WORD $0x6efde79b                     // fcmgt v27.2d, v28.2d, v29.2d
+	WORD $0x6e7d1f9b                     // bsl v27.16b, v28.16b, v29.16b
+	FMOVQ 48(R10), F28                   // Block.FarX
+	ADD $80, R0, R2                      // &Walker.To[0]
+	VLD1R (R2), [V29.D2]                 // Walker.To[0]
+	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
+	WORD $0x6e79df9c                     // fmul v28.2d, v28.2d, v25.2d
 	ADD $160, R0, R2                     // &Walker.Limit
-	VLD1R (R2), [V30.D2]                 // Walker.Limit
-	WORD $0x6efde7da                     // fcmgt v26.2d, v30.2d, v29.2d
-	WORD $0x6e7e1fba                     // bsl v26.16b, v29.16b, v30.16b
-	FMOVQ 48(R8), F29                    // Block.NearY
-	WORD $0x4ef9d7bd                     // fsub v29.2d, v29.2d, v25.2d
-	WORD $0x6e78dfbd                     // fmul v29.2d, v29.2d, v24.2d
-	WORD $0x6efce7b8                     // fcmgt v24.2d, v29.2d, v28.2d
-	WORD $0x6e7c1fb8                     // bsl v24.16b, v29.16b, v28.16b
-	FMOVQ 48(R11), F28                   // Block.FarY
-	WORD $0x4ef9d799                     // fsub v25.2d, v28.2d, v25.2d
-	WORD $0x6e7bdf3b                     // fmul v27.2d, v25.2d, v27.2d
-	WORD $0x6efbe759                     // fcmgt v25.2d, v26.2d, v27.2d
-	WORD $0x6e7a1f79                     // bsl v25.16b, v27.16b, v26.16b
-	FMOVQ 48(R9), F26                    // Block.NearZ
-	WORD $0x4ef6d75a                     // fsub v26.2d, v26.2d, v22.2d
-	WORD $0x6e74df5a                     // fmul v26.2d, v26.2d, v20.2d
-	WORD $0x6ef8e754                     // fcmgt v20.2d, v26.2d, v24.2d
-	WORD $0x6e781f54                     // bsl v20.16b, v26.16b, v24.16b
-	FMOVQ 48(R12), F24                   // Block.FarZ
-	WORD $0x4ef6d716                     // fsub v22.2d, v24.2d, v22.2d
+	VLD1R (R2), [V29.D2]                 // Walker.Limit
+	WORD $0x6efce7b9                     // fcmgt v25.2d, v29.2d, v28.2d
+	WORD $0x6e7d1f99                     // bsl v25.16b, v28.16b, v29.16b
+	FMOVQ 48(R8), F28                    // Block.NearY
+	ADD $64, R0, R2                      // &Walker.From[1]
+	VLD1R (R2), [V29.D2]                 // Walker.From[1]
+	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
+	WORD $0x6e76df9c                     // fmul v28.2d, v28.2d, v22.2d
+	WORD $0x6efbe796                     // fcmgt v22.2d, v28.2d, v27.2d
+	WORD $0x6e7b1f96                     // bsl v22.16b, v28.16b, v27.16b
+	FMOVQ 48(R11), F27                   // Block.FarY
+	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
+	WORD $0x6e7adf1a                     // fmul v26.2d, v24.2d, v26.2d
+	WORD $0x6efae738                     // fcmgt v24.2d, v25.2d, v26.2d
+	WORD $0x6e791f58                     // bsl v24.16b, v26.16b, v25.16b
+	FMOVQ 48(R9), F25                    // Block.NearZ
+	WORD $0x4ef4d734                     // fsub v20.2d, v25.2d, v20.2d
+	ADD $120, R0, R2                     // &Walker.InvNear[2]
+	VLD1R (R2), [V25.D2]                 // Walker.InvNear[2]
+	WORD $0x6e79de99                     // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x6ef6e734                     // fcmgt v20.2d, v25.2d, v22.2d
+	WORD $0x6e761f34                     // bsl v20.16b, v25.16b, v22.16b
+	FMOVQ 48(R12), F22                   // Block.FarZ
+	ADD $96, R0, R2                      // &Walker.To[2]
+	VLD1R (R2), [V25.D2]                 // Walker.To[2]
+	WORD $0x4ef9d6d6                     // fsub v22.2d, v22.2d, v25.2d
 	ADD $144, R0, R2                     // &Walker.InvFar[2]
-	VLD1R (R2), [V24.D2]                 // Walker.InvFar[2]
-	WORD $0x6e78ded6                     // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6ef6e738                     // fcmgt v24.2d, v25.2d, v22.2d
-	WORD $0x6e791ed8                     // bsl v24.16b, v22.16b, v25.16b
-	WORD $0x6ef8e696                     // fcmgt v22.2d, v20.2d, v24.2d
+	VLD1R (R2), [V25.D2]                 // Walker.InvFar[2]
+	WORD $0x6e79ded6                     // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x6ef6e719                     // fcmgt v25.2d, v24.2d, v22.2d
+	WORD $0x6e781ed9                     // bsl v25.16b, v22.16b, v24.16b
+	WORD $0x6ef9e696                     // fcmgt v22.2d, v20.2d, v25.2d
 	WORD $0x4e9758a5                     // uzp2 v5.4s, v5.4s, v23.4s
 	WORD $0x4e9658c6                     // uzp2 v6.4s, v6.4s, v22.4s
 	WORD $0x4e955800                     // uzp2 v0.4s, v0.4s, v21.4s
@@ -17363,18 +17453,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 624(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -17393,28 +17483,28 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.D2]                 // Walker.From[0]
+	ADD $168, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R9), F3                    // Leaf.Y0
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V4.D2]                 // Walker.From[1]
+	ADD $176, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V4.D2]                 // Walker.Origin[1]
 	WORD $0x4ee4d464                     // fsub v4.2d, v3.2d, v4.2d
 	FMOVQ 448(R9), F5                    // Leaf.Z0
-	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V6.D2]                 // Walker.From[2]
+	ADD $184, R0, R10                    // &Walker.Origin[2]
+	VLD1R (R10), [V6.D2]                 // Walker.Origin[2]
 	WORD $0x4ee6d4a6                     // fsub v6.2d, v5.2d, v6.2d
 	FMOVQ 640(R9), F20                   // Leaf.NormalX
-	ADD $168, R0, R10                    // &Walker.Dir[0]
+	ADD $192, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V21.D2]                // Walker.Dir[0]
 	WORD $0x6e75de96                     // fmul v22.2d, v20.2d, v21.2d
 	FMOVQ 704(R9), F23                   // Leaf.NormalY
-	ADD $176, R0, R10                    // &Walker.Dir[1]
+	ADD $200, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V24.D2]                // Walker.Dir[1]
 	WORD $0x6e78def7                     // fmul v23.2d, v23.2d, v24.2d
 	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
 	FMOVQ 768(R9), F23                   // Leaf.NormalZ
-	ADD $184, R0, R10                    // &Walker.Dir[2]
+	ADD $208, R0, R10                    // &Walker.Dir[2]
 	VLD1R (R10), [V25.D2]                // Walker.Dir[2]
 	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
 	WORD $0x4e77d6d6                     // fadd v22.2d, v22.2d, v23.2d
@@ -17462,26 +17552,30 @@ vector3:
 	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
 	FMOVQ 896(R9), F21                   // Leaf.Size
 	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	ADD $200, R0, R10                    // &Walker.Spread
+	ADD $224, R0, R10                    // &Walker.Spread
 	VLD1R (R10), [V23.D2]                // Walker.Spread
 	WORD $0x4e77d6f9                     // fadd v25.2d, v23.2d, v23.2d
 	WORD $0x6e79dca5                     // fmul v5.2d, v5.2d, v25.2d
 	WORD $0x6e75dca5                     // fmul v5.2d, v5.2d, v21.2d
-	WORD $0x6ef8e415                     // fcmgt v21.2d, v0.2d, v24.2d
-	WORD $0x6e601f15                     // bsl v21.16b, v24.16b, v0.16b
-	WORD $0x6ef5e479                     // fcmgt v25.2d, v3.2d, v21.2d
-	WORD $0x6e631eb9                     // bsl v25.16b, v21.16b, v3.16b
-	WORD $0x6ee0e715                     // fcmgt v21.2d, v24.2d, v0.2d
-	WORD $0x6e601f15                     // bsl v21.16b, v24.16b, v0.16b
-	WORD $0x6ee3e6a0                     // fcmgt v0.2d, v21.2d, v3.2d
-	WORD $0x6e631ea0                     // bsl v0.16b, v21.16b, v3.16b
+	ADD $232, R0, R10                    // &Walker.Blur
+	VLD1R (R10), [V25.D2]                // Walker.Blur
+	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6ef8e419                     // fcmgt v25.2d, v0.2d, v24.2d
+	WORD $0x6e601f19                     // bsl v25.16b, v24.16b, v0.16b
+	WORD $0x6ef9e47a                     // fcmgt v26.2d, v3.2d, v25.2d
+	WORD $0x6e631f3a                     // bsl v26.16b, v25.16b, v3.16b
+	WORD $0x6ee0e719                     // fcmgt v25.2d, v24.2d, v0.2d
+	WORD $0x6e601f19                     // bsl v25.16b, v24.16b, v0.16b
+	WORD $0x6ee3e720                     // fcmgt v0.2d, v25.2d, v3.2d
+	WORD $0x6e631f20                     // bsl v0.16b, v25.16b, v3.16b
 	WORD $0x6e6cdca3                     // fmul v3.2d, v5.2d, v12.2d
+	WORD $0x4e75d463                     // fadd v3.2d, v3.2d, v21.2d
 	WORD $0x4e6dd463                     // fadd v3.2d, v3.2d, v13.2d
 	WORD $0x6e2e1c65                     // eor v5.16b, v3.16b, v14.16b
-	WORD $0x6ee3e735                     // fcmgt v21.2d, v25.2d, v3.2d
+	WORD $0x6ee3e755                     // fcmgt v21.2d, v26.2d, v3.2d
 	WORD $0x6ee0e4b8                     // fcmgt v24.2d, v5.2d, v0.2d
 	WORD $0x4eb81eb5                     // orr v21.16b, v21.16b, v24.16b
-	WORD $0x6ef9e4a5                     // fcmgt v5.2d, v5.2d, v25.2d
+	WORD $0x6efae4a5                     // fcmgt v5.2d, v5.2d, v26.2d
 	WORD $0x6ee3e400                     // fcmgt v0.2d, v0.2d, v3.2d
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
@@ -17498,7 +17592,7 @@ vector3:
 	WORD $0x4e63d425                     // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4e64d4a5                     // fadd v5.2d, v5.2d, v4.2d
 	WORD $0x6e76fca6                     // fdiv v6.2d, v5.2d, v22.2d
-	ADD $192, R0, R9                     // &Walker.Per
+	ADD $216, R0, R9                     // &Walker.Per
 	VLD1R (R9), [V20.D2]                 // Walker.Per
 	WORD $0x6e74dcd8                     // fmul v24.2d, v6.2d, v20.2d
 	WORD $0x4e62d718                     // fadd v24.2d, v24.2d, v2.2d
@@ -17533,12 +17627,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611e20                     // bsl v0.16b, v17.16b, v1.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F17, 208(R9)                   // Walker.Dist[i]
+	FMOVQ F17, 240(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -17548,13 +17642,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F3                    // Walker.Dist
+	FMOVQ 256(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R0), F4                    // Walker.Dist
+	FMOVQ 272(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -17587,21 +17681,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca3                     // bsl v3.16b, v5.16b, v17.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
+	FMOVQ 256(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca1                     // bsl v1.16b, v5.16b, v17.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca4                     // bsl v4.16b, v5.16b, v17.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e711ca0                     // bsl v0.16b, v5.16b, v17.16b
-	FMOVQ F3, 208(R0)                    // Walker.Dist
-	FMOVQ F1, 224(R0)                    // Walker.Dist
-	FMOVQ F4, 240(R0)                    // Walker.Dist
-	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ F3, 240(R0)                    // Walker.Dist
+	FMOVQ F1, 256(R0)                    // Walker.Dist
+	FMOVQ F4, 272(R0)                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -17674,13 +17768,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R8), F3                    // Walker.Keys[i]
+	FMOVQ 656(R8), F3                    // Walker.Keys[i]
 	ADD $164, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R8), F3                    // Walker.Keys[i]
+	FMOVQ 672(R8), F3                    // Walker.Keys[i]
 	ADD $164, R0, R9                     // &Walker.Limit
 	VLD1R (R9), [V4.S4]                  // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -17691,19 +17785,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 624(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 656(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 624(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 640(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 656(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 672(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 272(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 304(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -17719,13 +17813,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -17805,149 +17899,173 @@ next:
 	VLD1R (R13), [V15.D2]                // Walker.Floor
 	WORD $0x6eefe4b0                     // fcmgt v16.2d, v5.2d, v15.2d
 	WORD $0x6e6f1cb0                     // bsl v16.16b, v5.16b, v15.16b
-	FMOVQ 0(R10), F5                     // Block.FarX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $80, R0, R13                     // &Walker.To[0]
+	VLD1R (R13), [V5.D2]                 // Walker.To[0]
+	FMOVQ 0(R10), F17                    // Block.FarX
+	WORD $0x4ee5d631                     // fsub v17.2d, v17.2d, v5.2d
 	ADD $128, R0, R13                    // &Walker.InvFar[0]
-	VLD1R (R13), [V17.D2]                // Walker.InvFar[0]
-	WORD $0x6e71dca5                     // fmul v5.2d, v5.2d, v17.2d
+	VLD1R (R13), [V18.D2]                // Walker.InvFar[0]
+	WORD $0x6e72de31                     // fmul v17.2d, v17.2d, v18.2d
 	ADD $160, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V18.D2]                // Walker.Limit
-	WORD $0x6ee5e653                     // fcmgt v19.2d, v18.2d, v5.2d
-	WORD $0x6e721cb3                     // bsl v19.16b, v5.16b, v18.16b
+	VLD1R (R13), [V19.D2]                // Walker.Limit
+	WORD $0x6ef1e674                     // fcmgt v20.2d, v19.2d, v17.2d
+	WORD $0x6e731e34                     // bsl v20.16b, v17.16b, v19.16b
 	ADD $64, R0, R13                     // &Walker.From[1]
-	VLD1R (R13), [V5.D2]                 // Walker.From[1]
-	FMOVQ 0(R8), F20                     // Block.NearY
-	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
+	VLD1R (R13), [V17.D2]                // Walker.From[1]
+	FMOVQ 0(R8), F21                     // Block.NearY
+	WORD $0x4ef1d6b5                     // fsub v21.2d, v21.2d, v17.2d
 	ADD $112, R0, R13                    // &Walker.InvNear[1]
-	VLD1R (R13), [V21.D2]                // Walker.InvNear[1]
-	WORD $0x6e75de94                     // fmul v20.2d, v20.2d, v21.2d
-	WORD $0x6ef0e696                     // fcmgt v22.2d, v20.2d, v16.2d
-	WORD $0x6e701e96                     // bsl v22.16b, v20.16b, v16.16b
-	FMOVQ 0(R11), F16                    // Block.FarY
-	WORD $0x4ee5d610                     // fsub v16.2d, v16.2d, v5.2d
+	VLD1R (R13), [V22.D2]                // Walker.InvNear[1]
+	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
+	WORD $0x6ef0e6b7                     // fcmgt v23.2d, v21.2d, v16.2d
+	WORD $0x6e701eb7                     // bsl v23.16b, v21.16b, v16.16b
+	ADD $88, R0, R13                     // &Walker.To[1]
+	VLD1R (R13), [V16.D2]                // Walker.To[1]
+	FMOVQ 0(R11), F21                    // Block.FarY
+	WORD $0x4ef0d6b5                     // fsub v21.2d, v21.2d, v16.2d
 	ADD $136, R0, R13                    // &Walker.InvFar[1]
-	VLD1R (R13), [V20.D2]                // Walker.InvFar[1]
-	WORD $0x6e74de10                     // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6ef0e677                     // fcmgt v23.2d, v19.2d, v16.2d
-	WORD $0x6e731e17                     // bsl v23.16b, v16.16b, v19.16b
+	VLD1R (R13), [V24.D2]                // Walker.InvFar[1]
+	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6ef5e699                     // fcmgt v25.2d, v20.2d, v21.2d
+	WORD $0x6e741eb9                     // bsl v25.16b, v21.16b, v20.16b
 	ADD $72, R0, R13                     // &Walker.From[2]
-	VLD1R (R13), [V16.D2]                // Walker.From[2]
-	FMOVQ 0(R9), F19                     // Block.NearZ
-	WORD $0x4ef0d673                     // fsub v19.2d, v19.2d, v16.2d
+	VLD1R (R13), [V20.D2]                // Walker.From[2]
+	FMOVQ 0(R9), F21                     // Block.NearZ
+	WORD $0x4ef4d6b5                     // fsub v21.2d, v21.2d, v20.2d
 	ADD $120, R0, R13                    // &Walker.InvNear[2]
-	VLD1R (R13), [V24.D2]                // Walker.InvNear[2]
-	WORD $0x6e78de73                     // fmul v19.2d, v19.2d, v24.2d
-	WORD $0x6ef6e679                     // fcmgt v25.2d, v19.2d, v22.2d
-	WORD $0x6e761e79                     // bsl v25.16b, v19.16b, v22.16b
-	FMOVQ 0(R12), F19                    // Block.FarZ
-	WORD $0x4ef0d673                     // fsub v19.2d, v19.2d, v16.2d
+	VLD1R (R13), [V26.D2]                // Walker.InvNear[2]
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x6ef7e6ba                     // fcmgt v26.2d, v21.2d, v23.2d
+	WORD $0x6e771eba                     // bsl v26.16b, v21.16b, v23.16b
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V21.D2]                // Walker.To[2]
+	FMOVQ 0(R12), F23                    // Block.FarZ
+	WORD $0x4ef5d6f5                     // fsub v21.2d, v23.2d, v21.2d
 	ADD $144, R0, R13                    // &Walker.InvFar[2]
-	VLD1R (R13), [V22.D2]                // Walker.InvFar[2]
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6ef3e6fa                     // fcmgt v26.2d, v23.2d, v19.2d
-	WORD $0x6e771e7a                     // bsl v26.16b, v19.16b, v23.16b
-	WORD $0x6efae733                     // fcmgt v19.2d, v25.2d, v26.2d
+	VLD1R (R13), [V23.D2]                // Walker.InvFar[2]
+	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6ef5e737                     // fcmgt v23.2d, v25.2d, v21.2d
+	WORD $0x6e791eb7                     // bsl v23.16b, v21.16b, v25.16b
+	WORD $0x6ef7e755                     // fcmgt v21.2d, v26.2d, v23.2d
 	FMOVQ 16(R2), F23                    // Block.NearX
 	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
 	WORD $0x6e6edef7                     // fmul v23.2d, v23.2d, v14.2d
 	WORD $0x6eefe6f9                     // fcmgt v25.2d, v23.2d, v15.2d
 	WORD $0x6e6f1ef9                     // bsl v25.16b, v23.16b, v15.16b
 	FMOVQ 16(R10), F23                   // Block.FarX
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x6e71def7                     // fmul v23.2d, v23.2d, v17.2d
-	WORD $0x6ef7e65a                     // fcmgt v26.2d, v18.2d, v23.2d
-	WORD $0x6e721efa                     // bsl v26.16b, v23.16b, v18.16b
-	FMOVQ 16(R8), F18                    // Block.NearY
-	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x6e75de52                     // fmul v18.2d, v18.2d, v21.2d
-	WORD $0x6ef9e657                     // fcmgt v23.2d, v18.2d, v25.2d
-	WORD $0x6e791e57                     // bsl v23.16b, v18.16b, v25.16b
-	FMOVQ 16(R11), F18                   // Block.FarY
-	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
-	WORD $0x6e74de52                     // fmul v18.2d, v18.2d, v20.2d
-	WORD $0x6ef2e759                     // fcmgt v25.2d, v26.2d, v18.2d
-	WORD $0x6e7a1e59                     // bsl v25.16b, v18.16b, v26.16b
-	FMOVQ 16(R9), F18                    // Block.NearZ
-	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x6e78de52                     // fmul v18.2d, v18.2d, v24.2d
-	WORD $0x6ef7e65a                     // fcmgt v26.2d, v18.2d, v23.2d
-	WORD $0x6e771e5a                     // bsl v26.16b, v18.16b, v23.16b
-	FMOVQ 16(R12), F18                   // Block.FarZ
-	WORD $0x4ef0d652                     // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x6e76de52                     // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6ef2e737                     // fcmgt v23.2d, v25.2d, v18.2d
-	WORD $0x6e791e57                     // bsl v23.16b, v18.16b, v25.16b
-	WORD $0x6ef7e752                     // fcmgt v18.2d, v26.2d, v23.2d
+	WORD $0x4ee5d6f7                     // fsub v23.2d, v23.2d, v5.2d
+	WORD $0x6e72def7                     // fmul v23.2d, v23.2d, v18.2d
+	WORD $0x6ef7e67a                     // fcmgt v26.2d, v19.2d, v23.2d
+	WORD $0x6e731efa                     // bsl v26.16b, v23.16b, v19.16b
+	FMOVQ 16(R8), F23                    // Block.NearY
+	WORD $0x4ef1d6f1                     // fsub v17.2d, v23.2d, v17.2d
+	WORD $0x6e76de31                     // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6ef9e637                     // fcmgt v23.2d, v17.2d, v25.2d
+	WORD $0x6e791e37                     // bsl v23.16b, v17.16b, v25.16b
+	FMOVQ 16(R11), F17                   // Block.FarY
+	WORD $0x4ef0d631                     // fsub v17.2d, v17.2d, v16.2d
+	WORD $0x6e78de31                     // fmul v17.2d, v17.2d, v24.2d
+	WORD $0x6ef1e759                     // fcmgt v25.2d, v26.2d, v17.2d
+	WORD $0x6e7a1e39                     // bsl v25.16b, v17.16b, v26.16b
+	FMOVQ 16(R9), F17                    // Block.NearZ
+	WORD $0x4ef4d631                     // fsub v17.2d, v17.2d, v20.2d
+	ADD $120, R0, R13                    // &Walker.InvNear[2]
+	VLD1R (R13), [V26.D2]                // Walker.InvNear[2]
+	WORD $0x6e7ade31                     // fmul v17.2d, v17.2d, v26.2d
+	WORD $0x6ef7e63a                     // fcmgt v26.2d, v17.2d, v23.2d
+	WORD $0x6e771e3a                     // bsl v26.16b, v17.16b, v23.16b
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V17.D2]                // Walker.To[2]
+	FMOVQ 16(R12), F23                   // Block.FarZ
+	WORD $0x4ef1d6f1                     // fsub v17.2d, v23.2d, v17.2d
+	ADD $144, R0, R13                    // &Walker.InvFar[2]
+	VLD1R (R13), [V23.D2]                // Walker.InvFar[2]
+	WORD $0x6e77de31                     // fmul v17.2d, v17.2d, v23.2d
+	WORD $0x6ef1e737                     // fcmgt v23.2d, v25.2d, v17.2d
+	WORD $0x6e791e37                     // bsl v23.16b, v17.16b, v25.16b
+	WORD $0x6ef7e751                     // fcmgt v17.2d, v26.2d, v23.2d
 	FMOVQ 32(R2), F23                    // Block.NearX
 	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
 	WORD $0x6e6edef7                     // fmul v23.2d, v23.2d, v14.2d
 	WORD $0x6eefe6f9                     // fcmgt v25.2d, v23.2d, v15.2d
 	WORD $0x6e6f1ef9                     // bsl v25.16b, v23.16b, v15.16b
 	FMOVQ 32(R10), F23                   // Block.FarX
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x6e71def1                     // fmul v17.2d, v23.2d, v17.2d
-	ADD $160, R0, R13                    // &Walker.Limit
-	VLD1R (R13), [V23.D2]                // Walker.Limit
-	WORD $0x6ef1e6fa                     // fcmgt v26.2d, v23.2d, v17.2d
-	WORD $0x6e771e3a                     // bsl v26.16b, v17.16b, v23.16b
-	FMOVQ 32(R8), F17                    // Block.NearY
-	WORD $0x4ee5d631                     // fsub v17.2d, v17.2d, v5.2d
-	WORD $0x6e75de31                     // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6ef9e637                     // fcmgt v23.2d, v17.2d, v25.2d
-	WORD $0x6e791e37                     // bsl v23.16b, v17.16b, v25.16b
-	FMOVQ 32(R11), F17                   // Block.FarY
-	WORD $0x4ee5d631                     // fsub v17.2d, v17.2d, v5.2d
-	WORD $0x6e74de31                     // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6ef1e759                     // fcmgt v25.2d, v26.2d, v17.2d
-	WORD $0x6e7a1e39                     // bsl v25.16b, v17.16b, v26.16b
-	FMOVQ 32(R9), F17                    // Block.NearZ
-	WORD $0x4ef0d631                     // fsub v17.2d, v17.2d, v16.2d
-	WORD $0x6e78de31                     // fmul v17.2d, v17.2d, v24.2d
-	WORD $0x6ef7e63a                     // fcmgt v26.2d, v17.2d, v23.2d
-	WORD $0x6e771e3a                     // bsl v26.16b, v17.16b, v23.16b
-	FMOVQ 32(R12), F17                   // Block.FarZ
-	WORD $0x4ef0d631                     // fsub v17.2d, v17.2d, v16.2d
-	WORD $0x6e76de31                     // fmul v17.2d, v17.2d, v22.2d
-	WORD $0x6ef1e737                     // fcmgt v23.2d, v25.2d, v17.2d
-	WORD $0x6e791e37                     // bsl v23.16b, v17.16b, v25.16b
-	WORD $0x6ef7e751                     // fcmgt v17.2d, v26.2d, v23.2d
+	WORD $0x4ee5d6f7                     // fsub v23.2d, v23.2d, v5.2d
+	WORD $0x6e72def7                     // fmul v23.2d, v23.2d, v18.2d
+	WORD $0x6ef7e67a                     // fcmgt v26.2d, v19.2d, v23.2d
+	WORD $0x6e731efa                     // bsl v26.16b, v23.16b, v19.16b
+	FMOVQ 32(R8), F19                    // Block.NearY
+	ADD $64, R0, R13                     // &Walker.From[1]
+	VLD1R (R13), [V23.D2]                // Walker.From[1]
+	WORD $0x4ef7d673                     // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
+	WORD $0x6ef9e677                     // fcmgt v23.2d, v19.2d, v25.2d
+	WORD $0x6e791e77                     // bsl v23.16b, v19.16b, v25.16b
+	FMOVQ 32(R11), F19                   // Block.FarY
+	WORD $0x4ef0d673                     // fsub v19.2d, v19.2d, v16.2d
+	WORD $0x6e78de73                     // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6ef3e759                     // fcmgt v25.2d, v26.2d, v19.2d
+	WORD $0x6e7a1e79                     // bsl v25.16b, v19.16b, v26.16b
+	FMOVQ 32(R9), F19                    // Block.NearZ
+	WORD $0x4ef4d673                     // fsub v19.2d, v19.2d, v20.2d
+	ADD $120, R0, R13                    // &Walker.InvNear[2]
+	VLD1R (R13), [V26.D2]                // Walker.InvNear[2]
+	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6ef7e67a                     // fcmgt v26.2d, v19.2d, v23.2d
+	WORD $0x6e771e7a                     // bsl v26.16b, v19.16b, v23.16b
+	ADD $96, R0, R13                     // &Walker.To[2]
+	VLD1R (R13), [V19.D2]                // Walker.To[2]
+	FMOVQ 32(R12), F23                   // Block.FarZ
+	WORD $0x4ef3d6f3                     // fsub v19.2d, v23.2d, v19.2d
+	ADD $144, R0, R13                    // &Walker.InvFar[2]
+	VLD1R (R13), [V23.D2]                // Walker.InvFar[2]
+	WORD $0x6e77de73                     // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6ef3e737                     // fcmgt v23.2d, v25.2d, v19.2d
+	WORD $0x6e791e77                     // bsl v23.16b, v19.16b, v25.16b
+	WORD $0x6ef7e753                     // fcmgt v19.2d, v26.2d, v23.2d
 	FMOVQ 48(R2), F23                    // Block.NearX
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x6e6edeee                     // fmul v14.2d, v23.2d, v14.2d
-	WORD $0x6eefe5d7                     // fcmgt v23.2d, v14.2d, v15.2d
-	WORD $0x6e6f1dd7                     // bsl v23.16b, v14.16b, v15.16b
-	FMOVQ 48(R10), F14                   // Block.FarX
-	WORD $0x4ee4d5c4                     // fsub v4.2d, v14.2d, v4.2d
-	ADD $128, R0, R2                     // &Walker.InvFar[0]
-	VLD1R (R2), [V14.D2]                 // Walker.InvFar[0]
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
 	WORD $0x6e6edc84                     // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x6eefe48e                     // fcmgt v14.2d, v4.2d, v15.2d
+	WORD $0x6e6f1c8e                     // bsl v14.16b, v4.16b, v15.16b
+	FMOVQ 48(R10), F4                    // Block.FarX
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e72dc84                     // fmul v4.2d, v4.2d, v18.2d
 	ADD $160, R0, R2                     // &Walker.Limit
-	VLD1R (R2), [V14.D2]                 // Walker.Limit
-	WORD $0x6ee4e5cf                     // fcmgt v15.2d, v14.2d, v4.2d
-	WORD $0x6e6e1c8f                     // bsl v15.16b, v4.16b, v14.16b
+	VLD1R (R2), [V5.D2]                  // Walker.Limit
+	WORD $0x6ee4e4af                     // fcmgt v15.2d, v5.2d, v4.2d
+	WORD $0x6e651c8f                     // bsl v15.16b, v4.16b, v5.16b
 	FMOVQ 48(R8), F4                     // Block.NearY
+	ADD $64, R0, R2                      // &Walker.From[1]
+	VLD1R (R2), [V5.D2]                  // Walker.From[1]
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e75dc84                     // fmul v4.2d, v4.2d, v21.2d
-	WORD $0x6ef7e48e                     // fcmgt v14.2d, v4.2d, v23.2d
-	WORD $0x6e771c8e                     // bsl v14.16b, v4.16b, v23.16b
+	WORD $0x6e76dc84                     // fmul v4.2d, v4.2d, v22.2d
+	WORD $0x6eeee485                     // fcmgt v5.2d, v4.2d, v14.2d
+	WORD $0x6e6e1c85                     // bsl v5.16b, v4.16b, v14.16b
 	FMOVQ 48(R11), F4                    // Block.FarY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
-	WORD $0x6ee4e5e5                     // fcmgt v5.2d, v15.2d, v4.2d
-	WORD $0x6e6f1c85                     // bsl v5.16b, v4.16b, v15.16b
-	FMOVQ 48(R9), F4                     // Block.NearZ
 	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
 	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
-	WORD $0x6eeee48f                     // fcmgt v15.2d, v4.2d, v14.2d
-	WORD $0x6e6e1c8f                     // bsl v15.16b, v4.16b, v14.16b
+	WORD $0x6ee4e5ee                     // fcmgt v14.2d, v15.2d, v4.2d
+	WORD $0x6e6f1c8e                     // bsl v14.16b, v4.16b, v15.16b
+	FMOVQ 48(R9), F4                     // Block.NearZ
+	WORD $0x4ef4d484                     // fsub v4.2d, v4.2d, v20.2d
+	ADD $120, R0, R2                     // &Walker.InvNear[2]
+	VLD1R (R2), [V15.D2]                 // Walker.InvNear[2]
+	WORD $0x6e6fdc84                     // fmul v4.2d, v4.2d, v15.2d
+	WORD $0x6ee5e48f                     // fcmgt v15.2d, v4.2d, v5.2d
+	WORD $0x6e651c8f                     // bsl v15.16b, v4.16b, v5.16b
 	FMOVQ 48(R12), F4                    // Block.FarZ
-	WORD $0x4ef0d484                     // fsub v4.2d, v4.2d, v16.2d
-	WORD $0x6e76dc84                     // fmul v4.2d, v4.2d, v22.2d
-	WORD $0x6ee4e4ae                     // fcmgt v14.2d, v5.2d, v4.2d
-	WORD $0x6e651c8e                     // bsl v14.16b, v4.16b, v5.16b
-	WORD $0x6eeee5e4                     // fcmgt v4.2d, v15.2d, v14.2d
-	WORD $0x4e925a65                     // uzp2 v5.4s, v19.4s, v18.4s
-	WORD $0x4e845a24                     // uzp2 v4.4s, v17.4s, v4.4s
+	ADD $96, R0, R2                      // &Walker.To[2]
+	VLD1R (R2), [V5.D2]                  // Walker.To[2]
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	ADD $144, R0, R2                     // &Walker.InvFar[2]
+	VLD1R (R2), [V5.D2]                  // Walker.InvFar[2]
+	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x6ee4e5c5                     // fcmgt v5.2d, v14.2d, v4.2d
+	WORD $0x6e6e1c85                     // bsl v5.16b, v4.16b, v14.16b
+	WORD $0x6ee5e5e4                     // fcmgt v4.2d, v15.2d, v5.2d
+	WORD $0x4e915aa5                     // uzp2 v5.4s, v21.4s, v17.4s
+	WORD $0x4e845a64                     // uzp2 v4.4s, v19.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R2
@@ -17967,15 +18085,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -17994,28 +18112,28 @@ leaf:
 vector3:
 	ADD R8<<0, R7, R9
 	FMOVQ 64(R9), F0                     // Leaf.X0
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.D2]                 // Walker.From[0]
+	ADD $168, R0, R10                    // &Walker.Origin[0]
+	VLD1R (R10), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R9), F4                    // Leaf.Y0
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V5.D2]                 // Walker.From[1]
+	ADD $176, R0, R10                    // &Walker.Origin[1]
+	VLD1R (R10), [V5.D2]                 // Walker.Origin[1]
 	WORD $0x4ee5d485                     // fsub v5.2d, v4.2d, v5.2d
 	FMOVQ 448(R9), F14                   // Leaf.Z0
-	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V15.D2]                // Walker.From[2]
+	ADD $184, R0, R10                    // &Walker.Origin[2]
+	VLD1R (R10), [V15.D2]                // Walker.Origin[2]
 	WORD $0x4eefd5cf                     // fsub v15.2d, v14.2d, v15.2d
 	FMOVQ 640(R9), F16                   // Leaf.NormalX
-	ADD $168, R0, R10                    // &Walker.Dir[0]
+	ADD $192, R0, R10                    // &Walker.Dir[0]
 	VLD1R (R10), [V17.D2]                // Walker.Dir[0]
 	WORD $0x6e71de12                     // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 704(R9), F19                   // Leaf.NormalY
-	ADD $176, R0, R10                    // &Walker.Dir[1]
+	ADD $200, R0, R10                    // &Walker.Dir[1]
 	VLD1R (R10), [V20.D2]                // Walker.Dir[1]
 	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
 	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
 	FMOVQ 768(R9), F19                   // Leaf.NormalZ
-	ADD $184, R0, R10                    // &Walker.Dir[2]
+	ADD $208, R0, R10                    // &Walker.Dir[2]
 	VLD1R (R10), [V21.D2]                // Walker.Dir[2]
 	WORD $0x6e75de73                     // fmul v19.2d, v19.2d, v21.2d
 	WORD $0x4e73d652                     // fadd v18.2d, v18.2d, v19.2d
@@ -18063,26 +18181,30 @@ vector3:
 	WORD $0x4e71d5ce                     // fadd v14.2d, v14.2d, v17.2d
 	FMOVQ 896(R9), F17                   // Leaf.Size
 	WORD $0x4e71d5ce                     // fadd v14.2d, v14.2d, v17.2d
-	ADD $200, R0, R10                    // &Walker.Spread
+	ADD $224, R0, R10                    // &Walker.Spread
 	VLD1R (R10), [V19.D2]                // Walker.Spread
 	WORD $0x4e73d675                     // fadd v21.2d, v19.2d, v19.2d
 	WORD $0x6e75ddce                     // fmul v14.2d, v14.2d, v21.2d
 	WORD $0x6e71ddce                     // fmul v14.2d, v14.2d, v17.2d
-	WORD $0x6ef4e411                     // fcmgt v17.2d, v0.2d, v20.2d
-	WORD $0x6e601e91                     // bsl v17.16b, v20.16b, v0.16b
-	WORD $0x6ef1e495                     // fcmgt v21.2d, v4.2d, v17.2d
-	WORD $0x6e641e35                     // bsl v21.16b, v17.16b, v4.16b
-	WORD $0x6ee0e691                     // fcmgt v17.2d, v20.2d, v0.2d
-	WORD $0x6e601e91                     // bsl v17.16b, v20.16b, v0.16b
-	WORD $0x6ee4e620                     // fcmgt v0.2d, v17.2d, v4.2d
-	WORD $0x6e641e20                     // bsl v0.16b, v17.16b, v4.16b
+	ADD $232, R0, R10                    // &Walker.Blur
+	VLD1R (R10), [V21.D2]                // Walker.Blur
+	WORD $0x6e75de31                     // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6ef4e415                     // fcmgt v21.2d, v0.2d, v20.2d
+	WORD $0x6e601e95                     // bsl v21.16b, v20.16b, v0.16b
+	WORD $0x6ef5e496                     // fcmgt v22.2d, v4.2d, v21.2d
+	WORD $0x6e641eb6                     // bsl v22.16b, v21.16b, v4.16b
+	WORD $0x6ee0e695                     // fcmgt v21.2d, v20.2d, v0.2d
+	WORD $0x6e601e95                     // bsl v21.16b, v20.16b, v0.16b
+	WORD $0x6ee4e6a0                     // fcmgt v0.2d, v21.2d, v4.2d
+	WORD $0x6e641ea0                     // bsl v0.16b, v21.16b, v4.16b
 	WORD $0x6e67ddc4                     // fmul v4.2d, v14.2d, v7.2d
+	WORD $0x4e71d484                     // fadd v4.2d, v4.2d, v17.2d
 	WORD $0x4e68d484                     // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x6e291c8e                     // eor v14.16b, v4.16b, v9.16b
-	WORD $0x6ee4e6b1                     // fcmgt v17.2d, v21.2d, v4.2d
+	WORD $0x6ee4e6d1                     // fcmgt v17.2d, v22.2d, v4.2d
 	WORD $0x6ee0e5d4                     // fcmgt v20.2d, v14.2d, v0.2d
 	WORD $0x4eb41e31                     // orr v17.16b, v17.16b, v20.16b
-	WORD $0x6ef5e5ce                     // fcmgt v14.2d, v14.2d, v21.2d
+	WORD $0x6ef6e5ce                     // fcmgt v14.2d, v14.2d, v22.2d
 	WORD $0x6ee4e400                     // fcmgt v0.2d, v0.2d, v4.2d
 	WORD $0x4e201dc0                     // and v0.16b, v14.16b, v0.16b
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
@@ -18099,7 +18221,7 @@ vector3:
 	WORD $0x4e64d42e                     // fadd v14.2d, v1.2d, v4.2d
 	WORD $0x4e65d5ce                     // fadd v14.2d, v14.2d, v5.2d
 	WORD $0x6e72fdcf                     // fdiv v15.2d, v14.2d, v18.2d
-	ADD $192, R0, R9                     // &Walker.Per
+	ADD $216, R0, R9                     // &Walker.Per
 	VLD1R (R9), [V16.D2]                 // Walker.Per
 	WORD $0x6e70ddf4                     // fmul v20.2d, v15.2d, v16.2d
 	WORD $0x4e62d694                     // fadd v20.2d, v20.2d, v2.2d
@@ -18134,12 +18256,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611d80                     // bsl v0.16b, v12.16b, v1.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F12, 208(R9)                   // Walker.Dist[i]
+	FMOVQ F12, 240(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -18149,13 +18271,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F4                    // Walker.Dist
+	FMOVQ 256(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R0), F14                   // Walker.Dist
+	FMOVQ 288(R0), F14                   // Walker.Dist
 	WORD $0x6e6ee400                     // fcmge v0.2d, v0.2d, v14.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -18183,14 +18305,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 208(R0), F0                    // Walker.Dist
-	FMOVQ F0, 208(R0)                    // Walker.Dist
-	FMOVQ 224(R0), F0                    // Walker.Dist
-	FMOVQ F0, 224(R0)                    // Walker.Dist
 	FMOVQ 240(R0), F0                    // Walker.Dist
 	FMOVQ F0, 240(R0)                    // Walker.Dist
 	FMOVQ 256(R0), F0                    // Walker.Dist
 	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ 272(R0), F0                    // Walker.Dist
+	FMOVQ F0, 272(R0)                    // Walker.Dist
+	FMOVQ 288(R0), F0                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -18199,13 +18321,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -18413,18 +18535,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 624(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -18747,12 +18869,12 @@ vector3:
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F11, 208(R9)                   // Walker.Dist[i]
+	FMOVQ F11, 240(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -18762,13 +18884,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F3                    // Walker.Dist
+	FMOVQ 256(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R0), F4                    // Walker.Dist
+	FMOVQ 272(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -18801,21 +18923,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca3                     // bsl v3.16b, v5.16b, v11.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
+	FMOVQ 256(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca1                     // bsl v1.16b, v5.16b, v11.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca4                     // bsl v4.16b, v5.16b, v11.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e6b1ca0                     // bsl v0.16b, v5.16b, v11.16b
-	FMOVQ F3, 208(R0)                    // Walker.Dist
-	FMOVQ F1, 224(R0)                    // Walker.Dist
-	FMOVQ F4, 240(R0)                    // Walker.Dist
-	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ F3, 240(R0)                    // Walker.Dist
+	FMOVQ F1, 256(R0)                    // Walker.Dist
+	FMOVQ F4, 272(R0)                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -18886,13 +19008,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R8), F3                    // Walker.Keys[i]
+	FMOVQ 656(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R8), F3                    // Walker.Keys[i]
+	FMOVQ 672(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -18903,19 +19025,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 624(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 656(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 624(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 640(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 656(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 672(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 272(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 304(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -18931,13 +19053,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -19129,15 +19251,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -19460,12 +19582,12 @@ vector3:
 	WORD $0x6ee5e401                     // fcmgt v1.2d, v0.2d, v5.2d
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F1, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F1, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F6, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F6, 240(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -19475,13 +19597,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F4                    // Walker.Dist
+	FMOVQ 256(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R0), F8                    // Walker.Dist
+	FMOVQ 288(R0), F8                    // Walker.Dist
 	WORD $0x6e68e400                     // fcmge v0.2d, v0.2d, v8.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -19509,14 +19631,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 208(R0), F0                    // Walker.Dist
-	FMOVQ F0, 208(R0)                    // Walker.Dist
-	FMOVQ 224(R0), F0                    // Walker.Dist
-	FMOVQ F0, 224(R0)                    // Walker.Dist
 	FMOVQ 240(R0), F0                    // Walker.Dist
 	FMOVQ F0, 240(R0)                    // Walker.Dist
 	FMOVQ 256(R0), F0                    // Walker.Dist
 	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ 272(R0), F0                    // Walker.Dist
+	FMOVQ F0, 272(R0)                    // Walker.Dist
+	FMOVQ 288(R0), F0                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -19525,13 +19647,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -19807,18 +19929,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R10
-	FMOVQ F5, 624(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F3, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R2, R2
 	SUB R8, R5, R5
@@ -19942,12 +20064,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e6c1d60                     // bsl v0.16b, v11.16b, v12.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F12, 208(R9)                   // Walker.Dist[i]
+	FMOVQ F12, 240(R9)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -19957,13 +20079,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F3                    // Walker.Dist
+	FMOVQ 256(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R0), F4                    // Walker.Dist
+	FMOVQ 272(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -19996,21 +20118,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca3                     // bsl v3.16b, v5.16b, v12.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
+	FMOVQ 256(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca1                     // bsl v1.16b, v5.16b, v12.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca4                     // bsl v4.16b, v5.16b, v12.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e6c1ca0                     // bsl v0.16b, v5.16b, v12.16b
-	FMOVQ F3, 208(R0)                    // Walker.Dist
-	FMOVQ F1, 224(R0)                    // Walker.Dist
-	FMOVQ F4, 240(R0)                    // Walker.Dist
-	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ F3, 240(R0)                    // Walker.Dist
+	FMOVQ F1, 256(R0)                    // Walker.Dist
+	FMOVQ F4, 272(R0)                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -20081,13 +20203,13 @@ cull6:
 	SUB R2, R7, R9
 	WORD $0x4e040d20                     // dup v0.4s, w9
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R8), F3                    // Walker.Keys[i]
+	FMOVQ 656(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R8), F3                    // Walker.Keys[i]
+	FMOVQ 672(R8), F3                    // Walker.Keys[i]
 	ADD $52, R0, R9                      // &Walker.Best
 	VLD1R (R9), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -20098,19 +20220,19 @@ cull6:
 	WORD $0x1e260009                     // fmov w9, s0
 	ADD R9<<5, R3, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 624(R8), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 656(R8), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F5, 624(R8)                    // Walker.Keys[i]
-	FMOVQ F0, 640(R8)                    // Walker.Keys[i]
+	FMOVQ F5, 656(R8)                    // Walker.Keys[i]
+	FMOVQ F0, 672(R8)                    // Walker.Keys[i]
 	ADD R2<<2, R0, R8
-	FLDPQ 272(R8), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 304(R8), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R5<<2, R0, R8
-	FMOVQ F3, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	MOVBU (R4)(R9), R8                   // ones[i]
 	ADD R8, R5, R5
 	ADD $8, R2, R2
@@ -20126,13 +20248,13 @@ found2:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -20276,15 +20398,15 @@ next:
 	ADD R8<<5, R3, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R5<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R2<<2, R7, R2
 	MOVWU 384(R2), R2                    // Block.Refs[i]
 	FLDPQ 384(R7), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R5<<2, R0, R7
-	FMOVQ F4, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	CMP $0, R9
 	CSEL NE, R10, R2, R2
 	SUB R9, R5, R5
@@ -20367,12 +20489,12 @@ vector3:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e671cc0                     // bsl v0.16b, v6.16b, v7.16b
 	ADD R8<<0, R0, R9
-	FMOVQ F0, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F0, 240(R9)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R8<<0, R0, R9
-	FMOVQ F7, 208(R9)                    // Walker.Dist[i]
+	FMOVQ F7, 240(R9)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R8, R8
@@ -20382,13 +20504,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F4                    // Walker.Dist
+	FMOVQ 256(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R0), F8                    // Walker.Dist
+	FMOVQ 288(R0), F8                    // Walker.Dist
 	WORD $0x6e68e400                     // fcmge v0.2d, v0.2d, v8.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -20416,14 +20538,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260007                     // fmov w7, s0
-	FMOVQ 208(R0), F0                    // Walker.Dist
-	FMOVQ F0, 208(R0)                    // Walker.Dist
-	FMOVQ 224(R0), F0                    // Walker.Dist
-	FMOVQ F0, 224(R0)                    // Walker.Dist
 	FMOVQ 240(R0), F0                    // Walker.Dist
 	FMOVQ F0, 240(R0)                    // Walker.Dist
 	FMOVQ 256(R0), F0                    // Walker.Dist
 	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ 272(R0), F0                    // Walker.Dist
+	FMOVQ F0, 272(R0)                    // Walker.Dist
+	FMOVQ 288(R0), F0                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R7, miss1
 	MOVW R7, 28(R0)                      // Walker.Lanes
 	MOVW R2, 24(R0)                      // Walker.Leaf
@@ -20432,13 +20554,13 @@ vectorDone5:
 miss1:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R2
-	MOVWU 272(R2), R2                    // Walker.Refs[i]
+	MOVWU 304(R2), R2                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R5, R5
 	ADD R5<<2, R0, R1
-	MOVWU 272(R1), R2                    // Walker.Refs[i]
+	MOVWU 304(R1), R2                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -20601,15 +20723,15 @@ next:
 	ADD R7<<5, R9, R10
 	FLDPQ 0(R10), (F4, F5)               // partition8[i]
 	ADD R4<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
 	FLDPQ 384(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F4, 272(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R6)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R6)                    // Walker.Refs[i]
 	CMP $0, R8
 	CSEL NE, R10, R3, R3
 	SUB R8, R4, R4
@@ -21484,13 +21606,13 @@ vector3:
 	ADD R7<<0, R2, R8
 	FMOVQ F4, 240(R8)                    // Capsule.Facing[i]
 	ADD R7<<0, R0, R8
-	FMOVQ F5, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F5, 240(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	FMOVQ 0(R12), F0                     // a constant
 	ADD R7<<0, R0, R8
-	FMOVQ F0, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F0, 240(R8)                    // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -21500,13 +21622,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F4                    // Walker.Dist
+	FMOVQ 256(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R0), F17                   // Walker.Dist
+	FMOVQ 288(R0), F17                   // Walker.Dist
 	WORD $0x6e71e400                     // fcmge v0.2d, v0.2d, v17.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -21534,14 +21656,14 @@ vectorDone5:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260006                     // fmov w6, s0
-	FMOVQ 208(R0), F0                    // Walker.Dist
-	FMOVQ F0, 208(R0)                    // Walker.Dist
-	FMOVQ 224(R0), F0                    // Walker.Dist
-	FMOVQ F0, 224(R0)                    // Walker.Dist
 	FMOVQ 240(R0), F0                    // Walker.Dist
 	FMOVQ F0, 240(R0)                    // Walker.Dist
 	FMOVQ 256(R0), F0                    // Walker.Dist
 	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ 272(R0), F0                    // Walker.Dist
+	FMOVQ F0, 272(R0)                    // Walker.Dist
+	FMOVQ 288(R0), F0                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	MOVW R6, 28(R0)                      // Walker.Lanes
 	MOVW R3, 24(R0)                      // Walker.Leaf
@@ -21550,13 +21672,13 @@ vectorDone5:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 272(R3), R3                    // Walker.Refs[i]
+	MOVWU 304(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 272(R1), R3                    // Walker.Refs[i]
+	MOVWU 304(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -21848,18 +21970,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 624(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
 	FLDPQ 384(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 272(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -22572,12 +22694,12 @@ vector3:
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 240(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F15, 208(R8)                   // Walker.Dist[i]
+	FMOVQ F15, 240(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -22587,13 +22709,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F3                    // Walker.Dist
+	FMOVQ 256(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R0), F4                    // Walker.Dist
+	FMOVQ 272(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -22626,21 +22748,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
+	FMOVQ 256(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 208(R0)                    // Walker.Dist
-	FMOVQ F1, 224(R0)                    // Walker.Dist
-	FMOVQ F4, 240(R0)                    // Walker.Dist
-	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ F3, 240(R0)                    // Walker.Dist
+	FMOVQ F1, 256(R0)                    // Walker.Dist
+	FMOVQ F4, 272(R0)                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -22711,13 +22833,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R7), F3                    // Walker.Keys[i]
+	FMOVQ 656(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R7), F3                    // Walker.Keys[i]
+	FMOVQ 672(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -22728,19 +22850,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 624(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 656(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 624(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 640(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 656(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 672(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 272(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 304(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -22756,13 +22878,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 272(R3), R3                    // Walker.Refs[i]
+	MOVWU 304(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 272(R1), R3                    // Walker.Refs[i]
+	MOVWU 304(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.
@@ -23054,18 +23176,18 @@ next:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R10
-	FMOVQ F5, 624(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R10)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
 	ADD R4<<2, R0, R10
-	MOVWU 268(R10), R10                  // Walker.Refs[i]
+	MOVWU 300(R10), R10                  // Walker.Refs[i]
 	ADD R3<<2, R6, R3
 	MOVWU 384(R3), R3                    // Block.Refs[i]
 	FLDPQ 384(R6), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R6
-	FMOVQ F3, 272(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R6)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R6)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R6)                    // Walker.Refs[i]
 	CMP $0, R7
 	CSEL NE, R10, R3, R3
 	SUB R7, R4, R4
@@ -24248,12 +24370,12 @@ vector3:
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
 	ADD R7<<0, R0, R8
-	FMOVQ F1, 208(R8)                    // Walker.Dist[i]
+	FMOVQ F1, 240(R8)                    // Walker.Dist[i]
 	B vectorDone5
 
 vectorMissed4:
 	ADD R7<<0, R0, R8
-	FMOVQ F15, 208(R8)                   // Walker.Dist[i]
+	FMOVQ F15, 240(R8)                   // Walker.Dist[i]
 
 vectorDone5:
 	ADD $16, R7, R7
@@ -24263,13 +24385,13 @@ vectorDone5:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R0, R7                      // &Walker.Best
 	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 208(R0), F1                    // Walker.Dist
+	FMOVQ 240(R0), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R0), F3                    // Walker.Dist
+	FMOVQ 256(R0), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R0), F4                    // Walker.Dist
+	FMOVQ 272(R0), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -24302,21 +24424,21 @@ vectorDone5:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
+	FMOVQ 240(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
+	FMOVQ 256(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
+	FMOVQ 272(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
+	FMOVQ 288(R0), F5                    // Walker.Dist
 	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 208(R0)                    // Walker.Dist
-	FMOVQ F1, 224(R0)                    // Walker.Dist
-	FMOVQ F4, 240(R0)                    // Walker.Dist
-	FMOVQ F0, 256(R0)                    // Walker.Dist
+	FMOVQ F3, 240(R0)                    // Walker.Dist
+	FMOVQ F1, 256(R0)                    // Walker.Dist
+	FMOVQ F4, 272(R0)                    // Walker.Dist
+	FMOVQ F0, 288(R0)                    // Walker.Dist
 	CBZ R6, miss1
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -24387,13 +24509,13 @@ cull6:
 	SUB R3, R6, R8
 	WORD $0x4e040d00                     // dup v0.4s, w8
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R7), F3                    // Walker.Keys[i]
+	FMOVQ 656(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R7), F3                    // Walker.Keys[i]
+	FMOVQ 672(R7), F3                    // Walker.Keys[i]
 	ADD $52, R0, R8                      // &Walker.Best
 	VLD1R (R8), [V4.S4]                  // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -24404,19 +24526,19 @@ cull6:
 	WORD $0x1e260008                     // fmov w8, s0
 	ADD R8<<5, R9, R10
 	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 624(R7), (F0, F1)              // Walker.Keys[i]
+	FLDPQ 656(R7), (F0, F1)              // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F5, 624(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 640(R7)                    // Walker.Keys[i]
+	FMOVQ F5, 656(R7)                    // Walker.Keys[i]
+	FMOVQ F0, 672(R7)                    // Walker.Keys[i]
 	ADD R3<<2, R0, R7
-	FLDPQ 272(R7), (F0, F1)              // Walker.Refs[i]
+	FLDPQ 304(R7), (F0, F1)              // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R4<<2, R0, R7
-	FMOVQ F3, 272(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R7)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
 	MOVBU (R11)(R8), R7                  // ones[i]
 	ADD R7, R4, R4
 	ADD $8, R3, R3
@@ -24432,13 +24554,13 @@ found2:
 miss1:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R3
-	MOVWU 272(R3), R3                    // Walker.Refs[i]
+	MOVWU 304(R3), R3                    // Walker.Refs[i]
 	B next
 
 stop:
 	SUB $1, R4, R4
 	ADD R4<<2, R0, R1
-	MOVWU 272(R1), R3                    // Walker.Refs[i]
+	MOVWU 304(R1), R3                    // Walker.Refs[i]
 
 done:
 	// Record where to resume.

@@ -2087,9 +2087,9 @@ to_leaf:
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
 	Get R2; I32WrapI64; V128Load $160; Get V0; V128And; Set V1 // Block.Cats
 	Get R2; I32WrapI64; V128Load $176; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
@@ -2100,59 +2100,61 @@ to_leaf:
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[1]
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R3; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V3; Get V4; F32x4Mul; Set V3
+	Get V2; Get V4; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.InvFar[0]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.Limit
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.InvNear[1]
+	Get V8; Get V13; F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.To[1]
+	Get R6; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V12 // Block.FarY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V14 // Walker.InvFar[1]
+	Get V12; Get V14; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Pmin; Set V6
+	Get V6; Get V2; F32x4Lt; Set V6
+	Get R3; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.NearX
+	Get V3; Get V4; F32x4Mul; Set V3
 	Get V5; Get V3; F32x4Pmax; Set V3
-	Get R4; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
-	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V7; Get V12; F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Pmin; Set V6
-	Get V6; Get V3; F32x4Lt; Set V6
-	Get R3; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V7 // Block.NearX
-	Get V7; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Pmin; Set V2
-	Get R1; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
-	Get R6; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V12; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Pmin; Set V2
-	Get V2; Get V4; F32x4Lt; Set V2
+	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V4 // Block.FarX
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Pmin; Set V4
+	Get R1; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V13; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Pmin; Set V4
+	Get V4; Get V3; F32x4Lt; Set V4
 
 	// Take the nearest child that passes.
 	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V3; Get V5; V128And; Set V8
-	Get V4; Get V5; V128And; Set V5
-	Get V8; Get V1; V128Or; Set V1
+	Get V2; Get V5; V128And; Set V7
+	Get V3; Get V5; V128And; Set V5
+	Get V7; Get V1; V128Or; Set V1
 	Get V5; Get V0; V128Or; Set V0
 	Get V1; Get V6; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get V0; Get V4; V128Or; Set V0
+	Get V1; Get V0; I32x4MinU; Set V4
+	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
+	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R3
 	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V1; Get V2; I32x4GtS; Set V1
-	Get V0; Get V2; I32x4GtS; Set V0
+	Get V1; Get V4; I32x4GtS; Set V1
+	Get V0; Get V4; I32x4GtS; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -2161,20 +2163,20 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $488 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $128; Set V2 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R2; I32WrapI64; V128Load $128; Set V3 // Block.Refs
+	Get R2; I32WrapI64; V128Load $144; Set V2 // Block.Refs
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -2199,89 +2201,90 @@ to_vectorMissed4:
 	Block
 	Get R2; Get R1; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V1 // Walker.From[0]
-	Get V0; Get V1; F32x4Sub; Set V2
-	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
-	Get V3; Get V4; F32x4Sub; Set V5
-	Get R4; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
-	Get V6; Get V8; F32x4Mul; Set V9
-	Get R4; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
-	Get V10; Get V7; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V1 // Walker.Origin[0]
+	Get V0; Get V1; F32x4Sub; Set V3
+	Get R4; I32WrapI64; V128Load $128; Set V2 // Leaf.Y0
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V4 // Walker.Origin[1]
+	Get V2; Get V4; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V7; Get V6; F32x4Mul; Set V10
+	Get R4; I32WrapI64; V128Load $224; Set V11 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F32x4Mul; Set V8
+	Get V10; Get V8; F32x4Add; Set V10
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get V3; Get V4; F32x4Sub; Set V3
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Sub; Set V11
+	Get V2; Get V4; F32x4Sub; Set V2
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V8
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V0; Get V2; F32x4Add; Set V0
 	Get R4; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V1 // Leaf.X1
-	Get R4; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V3 // Leaf.Y1
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Sub; Set V4
+	Get R4; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V2 // Leaf.Y1
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V4
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
-	Get V4; Get V11; F32x4Pmin; Set V3
-	Get V4; Get V11; F32x4Pmax; Set V4
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V0
+	Get V4; Get V8; F32x4Pmin; Set V1
+	Get V4; Get V8; F32x4Pmax; Set V2
+	Get V0; Get R0; I32WrapI64; F32Load $112; F32x4Splat; F32x4Add; Set V0 // Walker.Blur
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V0; Get V3; F32x4Lt; Set V8
-	Get V4; Get V1; F32x4Lt; Set V7
-	Get V8; Get V7; V128Or; Set V8
-	Get V3; Get V1; F32x4Lt; Set V1
-	Get V0; Get V4; F32x4Lt; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
+	Get V0; Get V1; F32x4Lt; Set V6
+	Get V2; Get V4; F32x4Lt; Set V9
+	Get V6; Get V9; V128Or; Set V6
+	Get V1; Get V4; F32x4Lt; Set V1
+	Get V0; Get V2; F32x4Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
-	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V1
+	Get V6; V128Const $0x0, $0x0; I32x4Eq; Set V1
 	Get V1; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V6; Get V2; F32x4Mul; Set V1
-	Get V10; Get V5; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Add; Set V3
-	Get V3; Get V9; F32x4Div; Set V4
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
-	Get V4; Get V5; F32x4Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
+	Get V7; Get V3; F32x4Mul; Set V1
+	Get V11; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V2
+	Get V2; Get V10; F32x4Div; Set V4
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V5 // Walker.Per
+	Get V4; Get V5; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V2; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V1; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V2; Get V3; F32x4Lt; Set V2
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V3; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V3 // Walker.Spread
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V1; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V3
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V3; Get V2; F32x4Lt; Set V3
 	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V1
 	Get V1; Get V5; F32x4Mul; Set V1
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V6; F32x4Sub; Set V4
-	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Walker.Start
+	Get V2; Get V7; F32x4Sub; Set V4
+	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V4; Get V5; F32x4Mul; Set V4
 	Get V1; Get V4; F32x4Lt; Set V1
-	Get V6; Get V3; F32x4Lt; Set V3
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128And; Set V3
-	Get V3; Get V1; V128And; Set V1
-	Get V8; Get V1; V128Or; Set V1
-	Get V0; Get V2; V128And; Set V0
-	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get V7; Get V2; F32x4Lt; Set V2
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128And; Set V2
+	Get V2; Get V1; V128And; Set V1
+	Get V6; Get V1; V128Or; Set V1
+	Get V0; Get V3; V128And; Set V0
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -2289,58 +2292,58 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V1; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $120 // Walker.Dist
-	Get R2; I64Const $0; I64Eq; BrIf to_miss1
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; F32x4Lt; Set V3
-	Get V0; Get V2; F32x4Lt; Set V2
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $116 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
+	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V1; Get V3; F32x4Lt; Set V2
+	Get V0; Get V3; F32x4Lt; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf to_found2
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get V0; Get V1; F32x4Pmin; Set V3
-	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
-	Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
-	Get V3; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get V0; Get V1; F32x4Pmin; Set V2
+	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get R0; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get V2; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V4
 	Get R0; I32WrapI64; Get V4; F32x4ExtractLane $0, $0; F32Store $0, $84 // Walker.Limit
 	Get R3; I64Const $-8; I64And; Set R3
 	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get V3; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V1; Get V3; F32x4Eq; Set V4
-	Get V0; Get V3; F32x4Eq; Set V3
-	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	Get V2; F32x4ExtractLane $0, $0; F32x4Splat; Set V2
+	Get V1; Get V2; F32x4Eq; Set V4
+	Get V0; Get V2; F32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
 	Get R3; Get R1; I64Or; Set R3
-	Get V1; Get V2; F32x4Lt; Set V1
-	Get V0; Get V2; F32x4Lt; Set V0
+	Get V1; Get V3; F32x4Lt; Set V1
+	Get V0; Get V3; F32x4Lt; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -2366,11 +2369,11 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
-	Get V1; Get V2; V128Andnot; Set V1
+	Get R1; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Limit
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Limit
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -2379,21 +2382,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $500; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Set V2 // Walker.Keys[i]
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R1; I32WrapI64; V128Load $148; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Set V2 // Walker.Refs[i]
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -2401,14 +2404,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -2445,12 +2448,12 @@ to_leaf:
 	Get R2; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R8; Get R2; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R1; I32WrapI64; V128Load $160; Get V1; V128And; Set V0 // Block.Cats
-	Get R1; I32WrapI64; V128Load $176; Get V1; V128And; Set V1 // Block.Cats
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $160; Get V0; V128And; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $176; Get V0; V128And; Set V0 // Block.Cats
 	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I32x4Eq; Set V0
 	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
@@ -2465,46 +2468,48 @@ to_leaf:
 	Get R2; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V2 // Block.NearX
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
 	Get V2; Get V4; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V6 // Walker.Floor
-	Get V6; Get V2; F32x4Pmax; Set V2
-	Get R4; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.FarX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
-	Get V5; Get V8; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
-	Get V9; Get V5; F32x4Pmin; Set V5
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V2; Get V7; F32x4Pmax; Set V2
-	Get R6; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V7; Get V12; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Pmin; Set V5
-	Get V5; Get V2; F32x4Lt; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V5 // Block.NearX
-	Get V5; Get V4; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.FarX
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V9; Get V3; F32x4Pmin; Set V3
-	Get R3; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.NearY
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R6; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V6 // Block.FarY
-	Get V6; Get V12; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Pmin; Set V3
-	Get V3; Get V4; F32x4Lt; Set V3
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.InvFar[0]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.Limit
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.InvNear[1]
+	Get V8; Get V13; F32x4Mul; Set V8
+	Get V2; Get V8; F32x4Pmax; Set V2
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.To[1]
+	Get R6; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V12 // Block.FarY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V14 // Walker.InvFar[1]
+	Get V12; Get V14; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Pmin; Set V6
+	Get V6; Get V2; F32x4Lt; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.NearX
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Pmax; Set V3
+	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V4 // Block.FarX
+	Get V4; Get V10; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V13; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V4; Get V5; F32x4Pmin; Set V4
+	Get V4; Get V3; F32x4Lt; Set V3
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
-	Get V2; Get V0; V128Or; Set V0
-	Get V3; Get V1; V128Or; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V1; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R2; Get R3; I64Const $-1; I64Xor; I64And; Set R3
 	Get R3; I64Ctz; Set R2
 	Get R2; I64Const $7; I64And; Set R2
@@ -2512,17 +2517,17 @@ to_leaf:
 	Get R3; Get R4; I64And; Set R3
 	Get R4; I64Const $63; I64ShrU; Set R4
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V1 // partition4[i]
-	Get R6; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
+	Get R6; I32WrapI64; V128Load $16; Set V1 // partition4[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V3 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
-	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R6; Get R2; Get R4; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R4; I64Sub; Set R5
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -2546,124 +2551,125 @@ to_vectorDone5:
 to_vectorMissed4:
 	Block
 	Get R1; Get R3; I64Add; Set R4
-	Get R4; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get V1; Get V0; F32x4Sub; Set V3
+	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V1 // Walker.Origin[0]
+	Get V0; Get V1; F32x4Sub; Set V3
 	Get R4; I32WrapI64; V128Load $128; Set V2 // Leaf.Y0
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
-	Get V2; Get V4; F32x4Sub; Set V6
-	Get R4; I32WrapI64; V128Load $192; Set V5 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
-	Get V5; Get V8; F32x4Mul; Set V9
-	Get R4; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
-	Get V10; Get V7; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
+	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V4 // Walker.Origin[1]
+	Get V2; Get V4; F32x4Sub; Set V5
+	Get R4; I32WrapI64; V128Load $192; Set V7 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V7; Get V6; F32x4Mul; Set V10
+	Get R4; I32WrapI64; V128Load $224; Set V11 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F32x4Mul; Set V8
+	Get V10; Get V8; F32x4Add; Set V10
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get V1; Get V0; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Sub; Set V0
 	Get V2; Get V4; F32x4Sub; Set V2
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V1; Get V2; F32x4Sub; Set V11
-	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V1; Get V2; F32x4Add; Set V1
-	Get R4; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V0 // Leaf.X1
-	Get R4; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V2 // Leaf.Y1
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Sub; Set V4
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V8
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
-	Get V4; Get V11; F32x4Pmin; Set V2
-	Get V4; Get V11; F32x4Pmax; Set V4
-	Get V1; Get V0; F32x4Add; Set V1
-	Get V1; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V1
-	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V1; Get V2; F32x4Lt; Set V8
-	Get V4; Get V0; F32x4Lt; Set V7
-	Get V8; Get V7; V128Or; Set V8
-	Get V2; Get V0; F32x4Lt; Set V0
+	Get R4; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V1 // Leaf.X1
+	Get R4; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V2 // Leaf.Y1
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V2; Get V6; F32x4Mul; Set V2
+	Get V1; Get V2; F32x4Sub; Set V4
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V1; Get V2; F32x4Add; Set V1
+	Get V0; Get V1; F32x4Add; Set V0
+	Get V0; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V0
+	Get V4; Get V8; F32x4Pmin; Set V1
+	Get V4; Get V8; F32x4Pmax; Set V2
+	Get V0; Get R0; I32WrapI64; F32Load $112; F32x4Splat; F32x4Add; Set V0 // Walker.Blur
+	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
+	Get V0; Get V1; F32x4Lt; Set V6
+	Get V2; Get V4; F32x4Lt; Set V9
+	Get V6; Get V9; V128Or; Set V6
 	Get V1; Get V4; F32x4Lt; Set V1
-	Get V0; Get V1; V128And; Set V1
-	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
+	Get V0; Get V2; F32x4Lt; Set V0
+	Get V1; Get V0; V128And; Set V0
+	Get V6; V128Const $0x0, $0x0; I32x4Eq; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V5; Get V3; F32x4Mul; Set V0
-	Get V10; Get V6; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V2
-	Get V2; Get V9; F32x4Div; Set V4
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Per
-	Get V4; Get V6; F32x4Mul; Set V5
-	Get V5; V128Const $0x0, $0x0; F32x4Add; Set V5
-	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V7; Get V3; F32x4Mul; Set V1
+	Get V11; Get V5; F32x4Mul; Set V3
+	Get V1; Get V3; F32x4Add; Set V2
+	Get V2; Get V10; F32x4Div; Set V4
+	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V5 // Walker.Per
+	Get V4; Get V5; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V3; Get R0; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V3 // Walker.Spread
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V3
+	Get V3; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V3 // Walker.Spread
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V1; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V3
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V3; Get V2; F32x4Lt; Set V3
-	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
-	Get V0; Get V6; F32x4Mul; Set V0
+	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V1
+	Get V1; Get V5; F32x4Mul; Set V1
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V2 // Walker.Start
-	Get V2; Get V5; F32x4Sub; Set V4
-	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Lt; Set V0
-	Get V5; Get V2; F32x4Lt; Set V2
-	Get V3; Get V0; V128Or; Set V0
-	Get V1; Get V2; V128And; Set V2
-	Get V2; Get V0; V128And; Set V0
-	Get V8; Get V0; V128Or; Set V0
-	Get V1; Get V3; V128And; Set V1
-	Get V5; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Get V2; Get V7; F32x4Sub; Set V4
+	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Lt; Set V1
+	Get V7; Get V2; F32x4Lt; Set V2
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128And; Set V2
+	Get V2; Get V1; V128And; Set V1
+	Get V6; Get V1; V128Or; Set V1
+	Get V0; Get V3; V128And; Set V0
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
-	Get V0; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V1; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V1; Get V3; V128Andnot; Set V1
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get V3; V128Andnot; Set V0
+	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -2763,17 +2769,17 @@ to_leaf:
 	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R6; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
 	Get R4; Get R2; I64Sub; Set R4
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -2866,10 +2872,10 @@ to_vectorMissed4:
 	Get V2; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F32x4Pmax; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $32; I64LtU; BrIf vector3
@@ -2877,8 +2883,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
@@ -2890,10 +2896,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $120 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $116 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; F32x4Lt; Set V3
@@ -2952,10 +2958,10 @@ cull6:
 	Get R1; Get R3; I64Sub; Set R5
 	Get R5; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -2965,21 +2971,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R2; I32WrapI64; V128Load $488; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $500; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $516; Set V3 // Walker.Keys[i]
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $504 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $136; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $148; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $164; Set V3 // Walker.Refs[i]
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R4; Get R2; I64Add; Set R4
 	Get R3; I64Const $8; I64Add; Set R3
@@ -2987,14 +2993,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -3083,15 +3089,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; Get R2; Get R5; I64Const $0; I64Ne; Select; Set R2
 	Get R4; Get R5; I64Sub; Set R4
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -3184,10 +3190,10 @@ to_vectorMissed4:
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get V0; Get V1; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V2; Get V0; F32x4Pmax; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
@@ -3195,8 +3201,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
@@ -3208,20 +3214,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -3340,17 +3346,17 @@ to_leaf:
 	Get V3; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $128; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -3406,10 +3412,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -3417,8 +3423,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
@@ -3430,10 +3436,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $120 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $116 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; F32x4Lt; Set V3
@@ -3492,10 +3498,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -3505,21 +3511,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $500; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Set V3 // Walker.Keys[i]
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $516 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $148; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Set V3 // Walker.Refs[i]
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -3527,14 +3533,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -3614,15 +3620,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; Get R2; Get R5; I64Const $0; I64Ne; Select; Set R2
 	Get R4; Get R5; I64Sub; Set R4
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -3667,10 +3673,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
@@ -3678,8 +3684,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V1; Get V2; V128Andnot; Set V1
@@ -3691,20 +3697,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -3785,15 +3791,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R7 // Walker.Refs[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $128; Set V8 // Block.Refs
 	Get R1; I32WrapI64; V128Load $144; Set V2 // Block.Refs
 	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V8; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -4035,10 +4041,10 @@ to_vectorMissed4:
 	Get V1; Get V0; F32x4Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $164 // Capsule.Point[i]
 	Get R2; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $100 // Capsule.Facing[i]
-	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $32; I64LtU; BrIf vector3
@@ -4046,8 +4052,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V8 // Leaf.Faces, Walker.Skip
 	Get V1; Get V8; V128Andnot; Set V1
@@ -4059,20 +4065,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -4192,17 +4198,17 @@ to_leaf:
 	Get V5; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V5; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $128; Set V3 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V5 // Block.Refs
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -4394,10 +4400,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V2
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -4405,8 +4411,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V2; Get V3; V128Andnot; Set V2
@@ -4418,10 +4424,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $120 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $116 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; F32x4Lt; Set V5
@@ -4480,10 +4486,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -4493,21 +4499,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V3 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V5 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $500; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Set V5 // Walker.Keys[i]
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V3 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V5 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $148; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Set V5 // Walker.Refs[i]
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -4515,14 +4521,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -4642,17 +4648,17 @@ to_leaf:
 	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R7 // Walker.Refs[i]
+	Get R7; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R7 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V5; I8x16Swizzle; Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R6; Get R1; I64Sub; Set R6
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -4939,10 +4945,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V5
 	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R4; I32WrapI64; V128Load $324; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -4950,8 +4956,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $104; Get V0; F32x4Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V5; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V5; Get V2; V128Andnot; Set V5
@@ -4963,10 +4969,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $104 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $120 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $116 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V2
 	Get V5; Get V2; F32x4Lt; Set V3
@@ -5025,10 +5031,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R5
 	Get R5; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R1; I32WrapI64; V128Load $488; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V5; Get V2; V128Andnot; Set V5
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $504; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -5038,21 +5044,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $500; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Set V3 // Walker.Keys[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V5; I8x16Swizzle; Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $148; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Set V3 // Walker.Refs[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V5; I8x16Swizzle; Get V3; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V5; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $164 // Walker.Refs[i]
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R3; I64Const $8; I64Add; Set R3
@@ -5060,14 +5066,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -5125,73 +5131,74 @@ to_leaf:
 	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[2]
 	Get R2; Get R9; I64Const $2; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V3; Get V4; F32x4Mul; Set V3
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V13 // Walker.Limit
-	Get V13; Get V9; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R4; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F32x4Mul; Set V4
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Floor
+	Get V6; Get V4; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V5 // Block.FarX
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvFar[0]
+	Get V5; Get V12; F32x4Mul; Set V5
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V5; F32x4Pmin; Set V5
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F32x4Mul; Set V14
+	Get V5; Get V14; F32x4Pmin; Set V5
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V14 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V13 // Block.NearZ
+	Get V13; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V13 // Walker.InvNear[2]
+	Get V4; Get V13; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V13 // Block.FarZ
+	Get V13; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V13 // Walker.InvFar[2]
+	Get V5; Get V13; F32x4Pmin; Set V5
+	Get V5; Get V4; F32x4Lt; Set V5
+	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Pmax; Set V0
+	Get R6; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.FarX
+	Get V3; Get V12; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V6 // Block.NearY
 	Get V6; Get V10; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V9; Get V6; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
-	Get V12; Get V14; F32x4Mul; Set V12
-	Get V3; Get V12; F32x4Pmax; Set V3
-	Get R9; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
-	Get V12; Get V15; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Pmin; Set V9
-	Get V9; Get V3; F32x4Lt; Set V9
-	Get R4; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V12 // Block.NearX
-	Get V12; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
-	Get V5; Get V10; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
-	Get V5; Get V14; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
-	Get V5; Get V15; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get V0; Get V4; F32x4Lt; Set V0
+	Get V0; Get V6; F32x4Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V6 // Block.FarY
+	Get V6; Get V15; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Pmin; Set V3
+	Get R3; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V6 // Walker.InvNear[2]
+	Get V0; Get V6; F32x4Pmax; Set V0
+	Get R9; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Block.FarZ, Walker.To[2]
+	Get V6; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[2]
+	Get V3; Get V6; F32x4Pmin; Set V3
+	Get V3; Get V0; F32x4Lt; Set V3
 
 	// Take the nearest child that passes.
 	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V3; Get V5; V128And; Set V7
-	Get V4; Get V5; V128And; Set V5
-	Get V7; Get V2; V128Or; Set V2
-	Get V5; Get V1; V128Or; Set V1
-	Get V2; Get V9; V128Or; Set V2
-	Get V1; Get V0; V128Or; Set V1
-	Get V2; Get V1; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
+	Get V4; Get V6; V128And; Set V11
+	Get V0; Get V6; V128And; Set V6
+	Get V11; Get V2; V128Or; Set V2
+	Get V6; Get V1; V128Or; Set V1
+	Get V2; Get V5; V128Or; Set V2
+	Get V1; Get V3; V128Or; Set V1
+	Get V2; Get V1; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R4
 	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V2; Get V0; I32x4GtS; Set V2
-	Get V1; Get V0; I32x4GtS; Set V1
+	Get V2; Get V3; I32x4GtS; Set V2
+	Get V1; Get V3; I32x4GtS; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
@@ -5200,20 +5207,20 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R6 // Walker.Refs[i]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $192; Set V0 // Block.Refs
-	Get R2; I32WrapI64; V128Load $208; Set V3 // Block.Refs
-	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R2; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R6; Get R4; Get R1; I64Const $0; I64Ne; Select; Set R4
 	Get R5; Get R1; I64Sub; Set R5
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -5238,121 +5245,123 @@ to_vectorMissed4:
 	Block
 	Get R2; Get R1; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
+	Get V1; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Sub; Set V2 // Walker.Origin[0]
 	Get R3; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
-	Get V4; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
-	Get V9; Get V7; F32x4Mul; Set V13
-	Get R3; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get V13; Get V8; F32x4Add; Set V13
-	Get R3; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V13; Get V8; F32x4Add; Set V13
+	Get V0; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Sub; Set V4 // Walker.Origin[1]
+	Get R3; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
+	Get V3; Get R0; I32WrapI64; F32Load $112; F32x4Splat; F32x4Sub; Set V6 // Walker.Origin[2]
+	Get R3; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V5 // Walker.Dir[0]
+	Get V11; Get V5; F32x4Mul; Set V12
+	Get R3; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V9; Get V7; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V12
+	Get R3; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V8 // Walker.Dir[2]
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V6; Get V5; F32x4Mul; Set V8
-	Get V10; Get V3; F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Sub; Set V8
-	Get V10; Get V2; F32x4Mul; Set V10
-	Get V7; Get V5; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V7; Get V3; F32x4Mul; Set V7
-	Get V6; Get V2; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Sub; Set V7
-	Get R3; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V6 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
-	Get R3; I32WrapI64; V128Load $288; Get V4; F32x4Sub; Set V12 // Leaf.Z1
-	Get V8; Get V6; F32x4Mul; Set V6
-	Get V10; Get V11; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V7; Get V12; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
+	Get V7; Get V6; F32x4Mul; Set V9
+	Get V8; Get V4; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V8; Get V2; F32x4Mul; Set V8
+	Get V5; Get V6; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V7; Get V2; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Sub; Set V5
+	Get R3; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V7 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V10 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V14 // Leaf.Z1
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V5; Get V14; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
 	Get V1; Get R3; I32WrapI64; V128Load $128; F32x4Sub; Set V1 // Leaf.X2
 	Get V0; Get R3; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
-	Get V4; Get R3; I32WrapI64; V128Load $320; F32x4Sub; Set V4 // Leaf.Z2
-	Get V8; Get V1; F32x4Mul; Set V1
-	Get V10; Get V0; F32x4Mul; Set V0
+	Get V3; Get R3; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V8; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get V7; Get V4; F32x4Mul; Set V0
+	Get V5; Get V3; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get V13; Get R3; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
-	Get V0; Get V6; F32x4Sub; Set V0
+	Get V12; Get R3; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V7; F32x4Sub; Set V0
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V4; Get V7; F32x4Add; Set V4
-	Get R3; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
-	Get V4; Get V7; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
-	Get V8; Get V8; F32x4Add; Set V10
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V1; Get V6; F32x4Pmin; Set V7
-	Get V0; Get V7; F32x4Pmin; Set V7
-	Get V1; Get V6; F32x4Pmax; Set V1
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V3; Get V5; F32x4Add; Set V3
+	Get R3; I32WrapI64; V128Load $480; Set V5 // Leaf.Size
+	Get V3; Get V5; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $132; F32x4Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F32x4Add; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V5; Get R0; I32WrapI64; F32Load $136; F32x4Splat; F32x4Mul; Set V5 // Walker.Blur
+	Get V1; Get V7; F32x4Pmin; Set V8
+	Get V0; Get V8; F32x4Pmin; Set V8
+	Get V1; Get V7; F32x4Pmax; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
-	Get V4; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V5; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
-	Get V0; Get V7; F32x4Lt; Set V6
-	Get V1; Get V4; F32x4Lt; Set V10
-	Get V6; Get V10; V128Or; Set V6
-	Get V7; Get V4; F32x4Lt; Set V4
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
+	Get V0; Get V8; F32x4Lt; Set V5
+	Get V1; Get V3; F32x4Lt; Set V7
+	Get V5; Get V7; V128Or; Set V5
+	Get V8; Get V3; F32x4Lt; Set V3
 	Get V0; Get V1; F32x4Lt; Set V1
-	Get V4; Get V1; V128And; Set V1
+	Get V3; Get V1; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V9; Get V2; F32x4Mul; Set V2
-	Get R3; I32WrapI64; V128Load $384; Get V3; F32x4Mul; Set V0 // Leaf.NormalY
-	Get R3; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V3 // Leaf.NormalZ
-	Get V2; Get V0; F32x4Add; Set V4
-	Get V4; Get V3; F32x4Add; Set V4
-	Get V4; Get V13; F32x4Div; Set V5
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
-	Get V5; Get V9; F32x4Mul; Set V7
+	Get V11; Get V2; F32x4Mul; Set V2
+	Get R3; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
+	Get R3; I32WrapI64; V128Load $416; Get V6; F32x4Mul; Set V4 // Leaf.NormalZ
+	Get V2; Get V0; F32x4Add; Set V3
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V3; Get V12; F32x4Div; Set V6
+	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V11 // Walker.Per
+	Get V6; Get V11; F32x4Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V2; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V2
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V0; Get V8; F32x4Mul; Set V0
+	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V0; Get V9; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V2; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V0; Get V3; F32x4Lt; Set V0
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V4; F32x4Lt; Set V0
 	Get V2; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V2
-	Get V2; Get V9; F32x4Mul; Set V2
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V7; F32x4Sub; Set V4
-	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Lt; Set V2
-	Get V7; Get V3; F32x4Lt; Set V3
+	Get V2; Get V11; F32x4Mul; Set V2
+	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F32x4Sub; Set V3
+	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V3; Get V6; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Lt; Set V2
+	Get V7; Get V4; F32x4Lt; Set V4
 	Get V0; Get V2; V128Or; Set V2
-	Get V6; Get V3; V128And; Set V3
-	Get V3; Get V2; V128And; Set V2
+	Get V5; Get V4; V128And; Set V4
+	Get V4; Get V2; V128And; Set V2
 	Get V1; Get V2; V128Or; Set V1
-	Get V6; Get V0; V128And; Set V2
+	Get V5; Get V0; V128And; Set V2
 	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -5360,8 +5369,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
@@ -5370,42 +5379,42 @@ to_vectorMissed4:
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; F32x4Lt; Set V3
+	Get V2; Get V0; F32x4Lt; Set V4
 	Get V1; Get V0; F32x4Lt; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V4
+	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Const $0; I64Ne; BrIf to_found2
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get V1; Get V2; F32x4Pmin; Set V3
-	Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
-	Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V3; F32x4Pmin; Set V3
-	Get R0; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
-	Get V3; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V4
-	Get R0; I32WrapI64; Get V4; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
+	Get V1; Get V2; F32x4Pmin; Set V4
+	Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V4; F32x4Pmin; Set V4
+	Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; Get V4; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get V4; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V3
+	Get R0; I32WrapI64; Get V3; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
 	Get R4; I64Const $-8; I64And; Set R4
 	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
-	Get V3; F32x4ExtractLane $0, $0; F32x4Splat; Set V3
-	Get V2; Get V3; F32x4Eq; Set V4
-	Get V1; Get V3; F32x4Eq; Set V3
-	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V4; F32x4ExtractLane $0, $0; F32x4Splat; Set V4
+	Get V2; Get V4; F32x4Eq; Set V3
+	Get V1; Get V4; F32x4Eq; Set V4
+	Get V3; Get V4; I16x8NarrowI32x4S; Set V4
+	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I8x16NarrowI16x8S; Set V4
+	Get V4; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
@@ -5437,10 +5446,10 @@ cull6:
 	Get R2; Get R4; I64Sub; Set R3
 	Get R3; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R1; I32WrapI64; V128Load $540; Get R0; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -5450,21 +5459,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R1; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $524; Set V3 // Walker.Keys[i]
-	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R1; I32WrapI64; V128Load $524; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $540; Set V4 // Walker.Keys[i]
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $172; Set V3 // Walker.Refs[i]
-	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $172; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $188; Set V4 // Walker.Refs[i]
+	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R4; I64Const $8; I64Add; Set R4
@@ -5472,14 +5481,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -5540,51 +5549,52 @@ to_leaf:
 	Get R3; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V5 // Block.NearX
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
 	Get V5; Get V3; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V7 // Walker.Floor
-	Get V7; Get V5; F32x4Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V6 // Walker.InvFar[0]
-	Get V9; Get V6; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Walker.Limit
-	Get V12; Get V9; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R4; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V4 // Block.NearY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Pmax; Set V5
-	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V4 // Block.FarY
-	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get R0; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Floor
+	Get V6; Get V5; F32x4Pmax; Set V5
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V13 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V4 // Block.FarX
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.InvFar[0]
 	Get V4; Get V11; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Pmin; Set V9
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V13 // Block.NearZ
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
-	Get V13; Get V14; F32x4Mul; Set V13
-	Get V5; Get V13; F32x4Pmax; Set V5
-	Get R9; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V13 // Block.FarZ
-	Get R0; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
-	Get V13; Get V15; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Pmin; Set V9
-	Get V9; Get V5; F32x4Lt; Set V5
-	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
-	Get V9; Get V3; F32x4Mul; Set V3
-	Get V7; Get V3; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V6; F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Pmin; Set V0
-	Get R4; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V7 // Block.NearY
-	Get V7; Get V10; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V7 // Block.FarY
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V7 // Block.NearZ
-	Get V7; Get V14; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Pmax; Set V3
-	Get R9; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V7 // Block.FarZ
-	Get V7; Get V15; F32x4Mul; Set V7
-	Get V0; Get V7; F32x4Pmin; Set V0
-	Get V0; Get V3; F32x4Lt; Set V0
+	Get R0; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V4; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
+	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Pmax; Set V5
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F32Load $88; F32x4Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F32x4Mul; Set V14
+	Get V4; Get V14; F32x4Pmin; Set V4
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V14 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V12 // Block.NearZ
+	Get V12; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V12 // Walker.InvNear[2]
+	Get V5; Get V12; F32x4Pmax; Set V5
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V12 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V12 // Block.FarZ
+	Get V12; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V12 // Walker.InvFar[2]
+	Get V4; Get V12; F32x4Pmin; Set V4
+	Get V4; Get V5; F32x4Lt; Set V5
+	Get R3; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get V0; Get V3; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Pmax; Set V0
+	Get R6; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V3 // Block.FarX
+	Get V3; Get V11; F32x4Mul; Set V3
+	Get V9; Get V3; F32x4Pmin; Set V3
+	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V6 // Block.NearY
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get V0; Get V6; F32x4Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V6 // Block.FarY
+	Get V6; Get V15; F32x4Mul; Set V6
+	Get V3; Get V6; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V6 // Walker.InvNear[2]
+	Get V0; Get V6; F32x4Pmax; Set V0
+	Get R9; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V6 // Block.FarZ, Walker.To[2]
+	Get V6; Get R0; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V6 // Walker.InvFar[2]
+	Get V3; Get V6; F32x4Pmin; Set V3
+	Get V3; Get V0; F32x4Lt; Set V0
 
 	// Take the first child that passes.
 	I64Const $255; Set R3
@@ -5604,15 +5614,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R6 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R6 // Walker.Refs[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $192; Set V0 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V5 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R6; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R2; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -5637,74 +5647,76 @@ to_vectorMissed4:
 	Block
 	Get R1; Get R4; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
+	Get V1; Get R0; I32WrapI64; F32Load $104; F32x4Splat; F32x4Sub; Set V2 // Walker.Origin[0]
 	Get R2; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V5 // Walker.From[1]
+	Get V0; Get R0; I32WrapI64; F32Load $108; F32x4Splat; F32x4Sub; Set V5 // Walker.Origin[1]
 	Get R2; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get V3; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V7 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R0; I32WrapI64; F32Load $104; F32x4Splat; Set V6 // Walker.Dir[0]
-	Get V9; Get V6; F32x4Mul; Set V12
-	Get R2; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R0; I32WrapI64; F32Load $108; F32x4Splat; Set V4 // Walker.Dir[1]
-	Get V8; Get V4; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Add; Set V12
-	Get R2; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R0; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Add; Set V12
+	Get V3; Get R0; I32WrapI64; F32Load $112; F32x4Splat; F32x4Sub; Set V6 // Walker.Origin[2]
+	Get R2; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
+	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V4 // Walker.Dir[0]
+	Get V13; Get V4; F32x4Mul; Set V11
+	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V9; Get V7; F32x4Mul; Set V9
+	Get V11; Get V9; F32x4Add; Set V11
+	Get R2; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get R0; I32WrapI64; F32Load $124; F32x4Splat; Set V8 // Walker.Dir[2]
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V11; Get V9; F32x4Add; Set V11
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V4; Get V7; F32x4Mul; Set V8
-	Get V10; Get V5; F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Sub; Set V8
-	Get V10; Get V2; F32x4Mul; Set V10
-	Get V6; Get V7; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V6; Get V5; F32x4Mul; Set V6
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V4 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V13 // Leaf.Z1
-	Get V8; Get V4; F32x4Mul; Set V4
-	Get V10; Get V11; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V4
-	Get V6; Get V13; F32x4Mul; Set V11
-	Get V4; Get V11; F32x4Add; Set V4
+	Get V7; Get V6; F32x4Mul; Set V9
+	Get V8; Get V5; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V8; Get V2; F32x4Mul; Set V8
+	Get V4; Get V6; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V4; Get V5; F32x4Mul; Set V4
+	Get V7; Get V2; F32x4Mul; Set V7
+	Get V4; Get V7; F32x4Sub; Set V4
+	Get R2; I32WrapI64; V128Load $96; Get V1; F32x4Sub; Set V7 // Leaf.X1
+	Get R2; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V10 // Leaf.Y1
+	Get R2; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V14 // Leaf.Z1
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V4; Get V14; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
 	Get V1; Get R2; I32WrapI64; V128Load $128; F32x4Sub; Set V1 // Leaf.X2
 	Get V0; Get R2; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
 	Get V3; Get R2; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
-	Get V8; Get V1; F32x4Mul; Set V1
-	Get V10; Get V0; F32x4Mul; Set V0
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V8; Get V0; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get V6; Get V3; F32x4Mul; Set V0
+	Get V4; Get V3; F32x4Mul; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
-	Get V12; Get R2; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
-	Get V0; Get V4; F32x4Sub; Set V0
+	Get V11; Get R2; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V7; F32x4Sub; Set V0
 	Get V0; Get V1; F32x4Sub; Set V0
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get R2; I32WrapI64; V128Load $480; Set V6 // Leaf.Size
-	Get V3; Get V6; F32x4Add; Set V3
-	Get R0; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
-	Get V8; Get V8; F32x4Add; Set V10
-	Get V3; Get V10; F32x4Mul; Set V3
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V1; Get V4; F32x4Pmin; Set V6
-	Get V0; Get V6; F32x4Pmin; Set V6
-	Get V1; Get V4; F32x4Pmax; Set V1
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R2; I32WrapI64; V128Load $480; Set V4 // Leaf.Size
+	Get V3; Get V4; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $132; F32x4Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F32x4Add; Set V8
+	Get V3; Get V8; F32x4Mul; Set V3
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V4; Get R0; I32WrapI64; F32Load $136; F32x4Splat; F32x4Mul; Set V4 // Walker.Blur
+	Get V1; Get V7; F32x4Pmin; Set V8
+	Get V0; Get V8; F32x4Pmin; Set V8
+	Get V1; Get V7; F32x4Pmax; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
 	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V4; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V0; Get V6; F32x4Lt; Set V4
-	Get V1; Get V3; F32x4Lt; Set V10
-	Get V4; Get V10; V128Or; Set V4
-	Get V6; Get V3; F32x4Lt; Set V3
+	Get V0; Get V8; F32x4Lt; Set V4
+	Get V1; Get V3; F32x4Lt; Set V7
+	Get V4; Get V7; V128Or; Set V4
+	Get V8; Get V3; F32x4Lt; Set V3
 	Get V0; Get V1; F32x4Lt; Set V1
 	Get V3; Get V1; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; I32x4Eq; Set V0
@@ -5712,46 +5724,46 @@ to_vectorMissed4:
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V9; Get V2; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Mul; Set V2
 	Get R2; I32WrapI64; V128Load $384; Get V5; F32x4Mul; Set V0 // Leaf.NormalY
-	Get R2; I32WrapI64; V128Load $416; Get V7; F32x4Mul; Set V5 // Leaf.NormalZ
+	Get R2; I32WrapI64; V128Load $416; Get V6; F32x4Mul; Set V5 // Leaf.NormalZ
 	Get V2; Get V0; F32x4Add; Set V3
 	Get V3; Get V5; F32x4Add; Set V3
-	Get V3; Get V12; F32x4Div; Set V7
-	Get R0; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
-	Get V7; Get V9; F32x4Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
+	Get V3; Get V11; F32x4Div; Set V6
+	Get R0; I32WrapI64; F32Load $128; F32x4Splat; Set V13 // Walker.Per
+	Get V6; Get V13; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V2; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V2
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V0; Get V8; F32x4Mul; Set V0
+	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V0; Get V9; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
 	Get V2; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V0; Get V5; F32x4Lt; Set V0
 	Get V2; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V2
-	Get V2; Get V9; F32x4Mul; Set V2
+	Get V2; Get V13; F32x4Mul; Set V2
 	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V5 // Walker.Start
-	Get V5; Get V6; F32x4Sub; Set V3
-	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V3; Get V7; F32x4Mul; Set V3
+	Get V5; Get V7; F32x4Sub; Set V3
+	Get V11; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V3; Get V6; F32x4Mul; Set V3
 	Get V2; Get V3; F32x4Lt; Set V2
-	Get V6; Get V5; F32x4Lt; Set V5
+	Get V7; Get V5; F32x4Lt; Set V5
 	Get V0; Get V2; V128Or; Set V2
 	Get V4; Get V5; V128And; Set V5
 	Get V5; Get V2; V128And; Set V2
 	Get V1; Get V2; V128Or; Set V1
 	Get V4; Get V0; V128And; Set V2
-	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R0; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $32; I64LtU; BrIf vector3
@@ -5759,8 +5771,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
@@ -5772,20 +5784,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -5898,17 +5910,17 @@ to_leaf:
 	Get V1; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V1; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V5; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V2; V128Store $0, $524 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V5; V128Store $0, $540 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R6 // Walker.Refs[i]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R4 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $192; Set V5 // Block.Refs
 	Get R2; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $188 // Walker.Refs[i]
 	Get R6; Get R4; Get R3; I64Const $0; I64Ne; Select; Set R4
 	Get R5; Get R3; I64Sub; Set R5
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -6176,10 +6188,10 @@ to_vectorMissed4:
 	Get V0; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V0; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
 	Get V5; Get V0; F32x4Pmax; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
@@ -6187,8 +6199,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V5 // Leaf.Faces, Walker.Skip
 	Get V3; Get V5; V128Andnot; Set V3
@@ -6200,10 +6212,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V5; Get V1; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $124 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V5
 	Get V3; Get V5; F32x4Lt; Set V1
@@ -6262,10 +6274,10 @@ cull6:
 	Get R2; Get R4; I64Sub; Set R1
 	Get R1; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V5 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V5 // Walker.Keys[i], Walker.Best
 	Get V3; Get V5; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V5 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $540; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V5 // Walker.Keys[i], Walker.Best
 	Get V0; Get V5; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -6275,21 +6287,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R1; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R3; I32WrapI64; V128Load $508; Set V5 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $524; Set V5 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $540; Set V1 // Walker.Keys[i]
 	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V5; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $508 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $540 // Walker.Keys[i]
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $156; Set V5 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $172; Set V5 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $188; Set V1 // Walker.Refs[i]
 	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V5; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $188 // Walker.Refs[i]
 	Get R1; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R4; I64Const $8; I64Add; Set R4
@@ -6297,14 +6309,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -6406,15 +6418,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V4 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V6 // partition4[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $192; Set V9 // Block.Refs
 	Get R2; I32WrapI64; V128Load $208; Set V3 // Block.Refs
 	Get V9; Get V4; I8x16Swizzle; Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V9; Get V6; I8x16Swizzle; Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V4; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V6; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -6682,10 +6694,10 @@ to_vectorMissed4:
 	Get V4; Get V3; F32x4Pmin; Set V3
 	Get V3; Get V4; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
 	Get V9; Get V4; F32x4Pmax; Set V4
-	Get R0; Get R4; I64Add; I32WrapI64; Get V4; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V4; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $32; I64LtU; BrIf vector3
@@ -6693,8 +6705,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V4 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V4; F32x4Le; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V4; F32x4Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V4; F32x4Le; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V4; F32x4Le; Set V4 // Walker.Dist
 	Get V6; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V9 // Leaf.Faces, Walker.Skip
 	Get V6; Get V9; V128Andnot; Set V6
@@ -6706,20 +6718,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V6
 	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -6856,17 +6868,17 @@ to_leaf:
 	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V4; V128Store $0, $508 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $524 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $540 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $188 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -6944,10 +6956,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $32; I64LtU; BrIf vector3
@@ -6955,8 +6967,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V3; Get V1; V128Andnot; Set V3
@@ -6968,10 +6980,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $124 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $140 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; F32x4Lt; Set V2
@@ -7030,10 +7042,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $508; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V3; Get V1; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $524; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $540; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -7043,21 +7055,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R6; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R1; I32WrapI64; V128Load $508; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $524; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $540; Set V2 // Walker.Keys[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $508 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $540 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $156; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $172; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $188; Set V2 // Walker.Refs[i]
 	Get V1; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $188 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -7065,14 +7077,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -7162,15 +7174,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $192; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $208; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $156 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $172 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R3; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -7232,10 +7244,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbf800000bf800000, $0xbf800000bf800000; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $32; I64LtU; BrIf vector3
@@ -7243,8 +7255,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $124; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $140; Get V0; F32x4Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $156; Get V0; F32x4Le; Set V0 // Walker.Dist
 	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
 	Get V2; Get V1; V128Andnot; Set V2
@@ -7256,20 +7268,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -7360,15 +7372,15 @@ to_leaf:
 	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V10 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R3; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R3; I32WrapI64; V128Load $192; Set V4 // Block.Refs
 	Get R3; I32WrapI64; V128Load $208; Set V9 // Block.Refs
 	Get V4; Get V10; I8x16Swizzle; Get V9; Get V10; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V10
 	Get V4; Get V5; I8x16Swizzle; Get V9; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V10; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V10; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R1; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
@@ -7975,10 +7987,10 @@ to_vectorMissed4:
 	Get V4; Get V5; F32x4Pmin; Set V5
 	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $216 // Capsule.Point[i]
 	Get R0; Get R4; I64Add; I32WrapI64; Get V9; V128Store $0, $120 // Capsule.Facing[i]
-	Get R2; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $124 // Walker.Dist[i]
+	Get R2; Get R4; I64Add; I32WrapI64; Get V10; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R2; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R2; Get R4; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $32; I64LtU; BrIf vector3
@@ -7986,8 +7998,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Walker.Best
-	Get R2; I32WrapI64; V128Load $124; Get V10; F32x4Le; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $140; Get V10; F32x4Le; Set V10 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $140; Get V10; F32x4Le; Set V5 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $156; Get V10; F32x4Le; Set V10 // Walker.Dist
 	Get V5; Get R3; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
 	Get R3; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
 	Get V5; Get V4; V128Andnot; Set V5
@@ -7999,20 +8011,20 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V5
 	Get V10; Get V5; I8x16NarrowI16x8S; Set V10
 	Get V10; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R2; I32WrapI64; Get R2; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R3; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
 	Get R2; I32WrapI64; Get R3; I64Store32 $0, $28 // Walker.Lanes
 	Get R2; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R2; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -8150,17 +8162,17 @@ to_leaf:
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V1; Get V5; I8x16Swizzle; Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V4; V128Store $0, $508 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
+	Get R7; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R4; I32WrapI64; V128Load $192; Set V0 // Block.Refs
 	Get R4; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V5; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V5; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -8685,10 +8697,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V2; F32x4Lt; Set V5
 	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $344; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
@@ -8696,8 +8708,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V2; F32x4Le; Set V2 // Walker.Dist
 	Get V5; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V5; Get V0; V128Andnot; Set V5
@@ -8709,10 +8721,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V5; V128Store $0, $124 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V5; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V0
 	Get V5; Get V0; F32x4Lt; Set V1
@@ -8771,10 +8783,10 @@ cull6:
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R3; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V5; Get V0; V128Andnot; Set V5
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -8784,21 +8796,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
-	Get R3; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $524; Set V0 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $540; Set V1 // Walker.Keys[i]
 	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $508 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $172; Set V0 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $188; Set V1 // Walker.Refs[i]
 	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $188 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R5; I64Const $8; I64Add; Set R5
@@ -8806,14 +8818,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -8951,17 +8963,17 @@ to_leaf:
 	Get V0; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V8; I8x16Swizzle; Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V2; V128Store $0, $524 // Walker.Keys[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R7 // Walker.Refs[i]
+	Get R7; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V2; V128Store $0, $540 // Walker.Keys[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R4; I32WrapI64; V128Load $192; Set V2 // Block.Refs
 	Get R4; I32WrapI64; V128Load $208; Set V0 // Block.Refs
 	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V7; V128Store $0, $156 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V8; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V7; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V8; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -9841,10 +9853,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V8
 	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
 	Get V7; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $344; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector3
@@ -9852,8 +9864,8 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V7; F32x4Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V7; F32x4Le; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V7; F32x4Le; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V7; F32x4Le; Set V7 // Walker.Dist
 	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V8; Get V2; V128Andnot; Set V8
@@ -9865,10 +9877,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Walker.Dist
-	Get R1; I32WrapI64; Get V8; V128Store $0, $124 // Walker.Dist
-	Get R1; I32WrapI64; Get V7; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; Get V8; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get V7; V128Store $0, $156 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V2
 	Get V8; Get V2; F32x4Lt; Set V0
@@ -9927,10 +9939,10 @@ cull6:
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V7
 	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R3; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V8; Get V2; V128Andnot; Set V8
 	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
-	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V7; Get V2; V128Andnot; Set V7
 	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
@@ -9940,21 +9952,21 @@ cull6:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V7 // partition4[i]
 	Get R7; I32WrapI64; V128Load $16; Set V8 // partition4[i]
-	Get R3; I32WrapI64; V128Load $508; Set V2 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $524; Set V0 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $524; Set V2 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $540; Set V0 // Walker.Keys[i]
 	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $156; Set V2 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $172; Set V0 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $172; Set V2 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $188; Set V0 // Walker.Refs[i]
 	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V7; V128Store $0, $156 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $188 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R5; I64Const $8; I64Add; Set R5
@@ -9962,14 +9974,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -10028,83 +10040,85 @@ to_leaf:
 	Get V3; Get V4; F64x2Mul; Set V3
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
 	Get V5; Get V3; F64x2Pmax; Set V3
-	Get R4; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V8 // Walker.InvFar[0]
-	Get V6; Get V8; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.Limit
-	Get V9; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.NearY
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V13 // Walker.InvFar[0]
 	Get V7; Get V13; F64x2Mul; Set V7
-	Get V3; Get V7; F64x2Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.FarY
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V12 // Block.NearY
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.InvNear[1]
+	Get V12; Get V14; F64x2Mul; Set V12
+	Get V3; Get V12; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V12 // Walker.To[1]
+	Get R6; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V8 // Block.FarY
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
-	Get V7; Get V15; F64x2Mul; Set V7
-	Get V6; Get V7; F64x2Pmin; Set V6
-	Get V6; Get V3; F64x2Lt; Set V6
-	Get R3; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V7 // Block.NearX
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R4; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V14 // Block.FarX
-	Get V14; Get V8; F64x2Mul; Set V14
-	Get V9; Get V14; F64x2Pmin; Set V14
-	Get R1; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V10 // Block.NearY
+	Get V8; Get V15; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmin; Set V7
+	Get V7; Get V3; F64x2Lt; Set V7
+	Get R3; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V4; F64x2Mul; Set V8
+	Get V5; Get V8; F64x2Pmax; Set V8
+	Get R4; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V10 // Block.FarX
 	Get V10; Get V13; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Pmax; Set V7
-	Get R6; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V10 // Block.FarY
-	Get V10; Get V15; F64x2Mul; Set V10
-	Get V14; Get V10; F64x2Pmin; Set V14
-	Get V14; Get V7; F64x2Lt; Set V14
+	Get V11; Get V10; F64x2Pmin; Set V10
+	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
+	Get V9; Get V14; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R6; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V15; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Pmin; Set V8
+	Get V8; Get V9; F64x2Lt; Set V8
 	Get R3; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V10 // Block.NearX
 	Get V10; Get V4; F64x2Mul; Set V10
 	Get V5; Get V10; F64x2Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V11 // Block.FarX
-	Get V11; Get V8; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.NearY
-	Get V11; Get V13; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmax; Set V10
-	Get R6; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.FarY
-	Get V11; Get V15; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Pmin; Set V9
-	Get V9; Get V10; F64x2Lt; Set V9
-	Get R3; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V11 // Block.NearX
-	Get V11; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.FarX
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V4
+	Get R4; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V6 // Block.FarX
+	Get V6; Get V13; F64x2Mul; Set V6
+	Get V11; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V11 // Block.NearY, Walker.From[1]
+	Get V11; Get V14; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Pmax; Set V11
+	Get R6; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V10 // Block.FarY
+	Get V10; Get V15; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Pmin; Set V6
+	Get V6; Get V11; F64x2Lt; Set V6
+	Get R3; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.NearX
+	Get V2; Get V4; F64x2Mul; Set V2
+	Get V5; Get V2; F64x2Pmax; Set V2
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Block.FarX, Walker.To[0]
+	Get V4; Get V13; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V2
 	Get R6; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V15; F64x2Mul; Set V5
-	Get V2; Get V5; F64x2Pmin; Set V2
-	Get V2; Get V4; F64x2Lt; Set V2
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V14; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V4; Get V5; F64x2Pmin; Set V4
+	Get V4; Get V2; F64x2Lt; Set V4
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the nearest child that passes.
 	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V3; Get V6; V128And; Set V8
-	Get V4; Get V6; V128And; Set V6
-	Get V8; Get V1; V128Or; Set V1
+	Get V3; Get V6; V128And; Set V7
+	Get V2; Get V6; V128And; Set V6
+	Get V7; Get V1; V128Or; Set V1
 	Get V6; Get V0; V128Or; Set V0
 	Get V1; Get V5; V128Or; Set V1
-	Get V0; Get V2; V128Or; Set V0
-	Get V1; Get V0; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get V0; Get V4; V128Or; Set V0
+	Get V1; Get V0; I32x4MinU; Set V4
+	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
+	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
+	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R3
 	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V1; Get V2; I32x4GtS; Set V1
-	Get V0; Get V2; I32x4GtS; Set V0
+	Get V1; Get V4; I32x4GtS; Set V1
+	Get V0; Get V4; I32x4GtS; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -10113,20 +10127,20 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get V3; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V4; V128Store $0, $608 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $256; Set V2 // Block.Refs
 	Get R2; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -10151,58 +10165,59 @@ to_vectorMissed4:
 	Block
 	Get R2; Get R1; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Walker.Origin[0]
 	Get V0; Get V1; F64x2Sub; Set V2
 	Get R4; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V4 // Walker.Origin[1]
 	Get V3; Get V4; F64x2Sub; Set V5
 	Get R4; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V8 // Walker.Dir[0]
-	Get V6; Get V8; F64x2Mul; Set V9
-	Get R4; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V7 // Walker.Dir[1]
-	Get V12; Get V7; F64x2Mul; Set V13
-	Get V9; Get V13; F64x2Add; Set V9
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V6; Get V7; F64x2Mul; Set V13
+	Get R4; I32WrapI64; V128Load $384; Set V11 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F64x2Mul; Set V12
+	Get V13; Get V12; F64x2Add; Set V13
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
 	Get V0; Get V1; F64x2Sub; Set V0
 	Get V3; Get V4; F64x2Sub; Set V3
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V3; Get V8; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Sub; Set V13
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V3; Get V7; F64x2Mul; Set V3
+	Get V0; Get V3; F64x2Sub; Set V12
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
 	Get R4; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V1 // Leaf.X1
 	Get R4; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V3 // Leaf.Y1
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V3; Get V8; F64x2Mul; Set V3
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V3; Get V7; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Sub; Set V4
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V1; Get V3; F64x2Add; Set V1
-	Get V4; Get V13; F64x2Pmin; Set V3
-	Get V4; Get V13; F64x2Pmax; Set V4
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V0
+	Get V4; Get V12; F64x2Pmin; Set V1
+	Get V4; Get V12; F64x2Pmax; Set V3
+	Get V0; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Add; Set V0 // Walker.Blur
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V0; Get V3; F64x2Lt; Set V8
-	Get V4; Get V1; F64x2Lt; Set V7
-	Get V8; Get V7; V128Or; Set V8
-	Get V3; Get V1; F64x2Lt; Set V1
-	Get V0; Get V4; F64x2Lt; Set V0
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V0; Get V1; F64x2Lt; Set V7
+	Get V3; Get V4; F64x2Lt; Set V9
+	Get V7; Get V9; V128Or; Set V7
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V0; Get V3; F64x2Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
-	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V1
+	Get V7; V128Const $0x0, $0x0; I32x4Eq; Set V1
 	Get V1; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
 	Get V6; Get V2; F64x2Mul; Set V1
-	Get V12; Get V5; F64x2Mul; Set V2
+	Get V11; Get V5; F64x2Mul; Set V2
 	Get V1; Get V2; F64x2Add; Set V3
-	Get V3; Get V9; F64x2Div; Set V4
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get V3; Get V13; F64x2Div; Set V4
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Walker.Per
 	Get V4; Get V5; F64x2Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
@@ -10210,7 +10225,7 @@ to_vectorMissed4:
 	Get V1; Get V2; F64x2Add; Set V1
 	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
+	Get V2; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
 	Get V1; Get V2; F64x2Add; Set V1
 	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
@@ -10219,21 +10234,21 @@ to_vectorMissed4:
 	Get V1; Get V5; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
 	Get V3; Get V6; F64x2Sub; Set V4
-	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V13; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V4; Get V5; F64x2Mul; Set V4
 	Get V1; Get V4; F64x2Lt; Set V1
 	Get V6; Get V3; F64x2Lt; Set V3
 	Get V2; Get V1; V128Or; Set V1
 	Get V0; Get V3; V128And; Set V3
 	Get V3; Get V1; V128And; Set V1
-	Get V8; Get V1; V128Or; Set V1
+	Get V7; Get V1; V128Or; Set V1
 	Get V0; Get V2; V128And; Set V0
 	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
@@ -10241,10 +10256,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
@@ -10262,22 +10277,22 @@ to_vectorMissed4:
 	Get V1; I64x2ExtendHighI32x4S; Set V1
 	Get V0; I64x2ExtendLowI32x4S; Set V3
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $192 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; F64x2Lt; Set V5
 	Get V1; Get V4; F64x2Lt; Set V6
-	Get V3; Get V4; F64x2Lt; Set V8
+	Get V3; Get V4; F64x2Lt; Set V7
 	Get V0; Get V4; F64x2Lt; Set V4
 	Get V5; Get V6; I16x8NarrowI32x4S; Set V5
-	Get V8; Get V4; I16x8NarrowI32x4S; Set V4
+	Get V7; Get V4; I16x8NarrowI32x4S; Set V4
 	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -10298,11 +10313,11 @@ to_vectorMissed4:
 	Get R8; Get R3; I64Const $3; I64Shl; I64Add; Set R2
 	Get V5; F64x2ExtractLane $0, $0; F64x2Splat; Set V5
 	Get V2; Get V5; F64x2Eq; Set V6
-	Get V1; Get V5; F64x2Eq; Set V8
-	Get V3; Get V5; F64x2Eq; Set V9
+	Get V1; Get V5; F64x2Eq; Set V7
+	Get V3; Get V5; F64x2Eq; Set V13
 	Get V0; Get V5; F64x2Eq; Set V5
-	Get V6; Get V8; I16x8NarrowI32x4S; Set V6
-	Get V9; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V6; Get V7; I16x8NarrowI32x4S; Set V6
+	Get V13; Get V5; I16x8NarrowI32x4S; Set V5
 	Get V6; Get V5; I16x8NarrowI32x4S; Set V5
 	Get SP; Get V5; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V6
@@ -10343,10 +10358,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -10356,21 +10371,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V2 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $608; Set V2 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $624; Set V3 // Walker.Keys[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V2 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V2 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $272; Set V3 // Walker.Refs[i]
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -10378,14 +10393,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -10425,9 +10440,9 @@ to_leaf:
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
 	Get R1; I32WrapI64; V128Load $288; Get V0; V128And; Set V1 // Block.Cats
 	Get R1; I32WrapI64; V128Load $304; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I32x4Eq; Set V1
-	Get V0; Get V2; I32x4Eq; Set V0
+	V128Const $0x0, $0x0; Set V3
+	Get V1; Get V3; I32x4Eq; Set V1
+	Get V0; Get V3; I32x4Eq; Set V0
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R2 // Walker.Near[0]
@@ -10438,73 +10453,75 @@ to_leaf:
 	Get R1; Get R4; I64Const $3; I64Shl; I64Add; Set R4
 	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[1]
 	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
-	Get R2; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V3 // Block.NearX
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V5 // Walker.InvNear[0]
-	Get V3; Get V5; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.From[0]
+	Get R2; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V2 // Block.NearX
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.InvNear[0]
+	Get V2; Get V4; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Walker.Floor
-	Get V7; Get V3; F64x2Pmax; Set V3
-	Get R4; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
-	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V4 // Block.NearY
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Walker.InvNear[1]
-	Get V4; Get V12; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V4 // Block.FarY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvFar[1]
-	Get V4; Get V14; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Pmin; Set V6
-	Get V6; Get V3; F64x2Lt; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.NearX
-	Get V6; Get V5; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Pmax; Set V6
-	Get R4; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V4 // Block.FarX
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get V11; Get V4; F64x2Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V12; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Pmax; Set V6
-	Get R6; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V14; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmin; Set V4
-	Get V4; Get V6; F64x2Lt; Set V6
-	Get R2; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V4 // Block.NearX
-	Get V4; Get V5; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V8 // Block.FarX
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R3; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.NearY
-	Get V13; Get V12; F64x2Mul; Set V13
-	Get V4; Get V13; F64x2Pmax; Set V4
-	Get R6; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.FarY
-	Get V13; Get V14; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Pmin; Set V8
-	Get V8; Get V4; F64x2Lt; Set V4
-	Get R2; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V5; F64x2Mul; Set V5
+	Get V7; Get V2; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.To[0]
+	Get R4; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V5 // Block.FarX
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvFar[0]
+	Get V5; Get V12; F64x2Mul; Set V5
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V13 // Walker.Limit
+	Get V13; Get V5; F64x2Pmin; Set V5
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V10 // Block.NearY
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.InvNear[1]
+	Get V10; Get V14; F64x2Mul; Set V10
+	Get V2; Get V10; F64x2Pmax; Set V2
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.To[1]
+	Get R6; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.FarY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V6; Get V15; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmin; Set V5
+	Get V5; Get V2; F64x2Lt; Set V2
+	Get R2; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V5 // Block.NearX
+	Get V5; Get V4; F64x2Mul; Set V5
 	Get V7; Get V5; F64x2Pmax; Set V5
-	Get R4; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.FarX
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get V11; Get V2; F64x2Pmin; Set V2
-	Get R3; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.NearY
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.FarY
+	Get R4; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V6 // Block.FarX
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get V13; Get V6; F64x2Pmin; Set V6
+	Get R3; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V11 // Block.NearY
+	Get V11; Get V14; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Pmax; Set V5
+	Get R6; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V11 // Block.FarY
+	Get V11; Get V15; F64x2Mul; Set V11
+	Get V6; Get V11; F64x2Pmin; Set V6
+	Get V6; Get V5; F64x2Lt; Set V5
+	Get R2; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V6 // Block.NearX
+	Get V6; Get V4; F64x2Mul; Set V6
+	Get V7; Get V6; F64x2Pmax; Set V6
+	Get R4; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V11 // Block.FarX
+	Get V11; Get V12; F64x2Mul; Set V11
+	Get V13; Get V11; F64x2Pmin; Set V11
+	Get R3; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.NearY
+	Get V8; Get V14; F64x2Mul; Set V8
+	Get V6; Get V8; F64x2Pmax; Set V8
+	Get R6; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V6 // Block.FarY
+	Get V6; Get V15; F64x2Mul; Set V6
+	Get V11; Get V6; F64x2Pmin; Set V6
+	Get V6; Get V8; F64x2Lt; Set V8
+	Get R2; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.NearX
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get V7; Get V3; F64x2Pmax; Set V3
+	Get R4; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V13; Get V4; F64x2Pmin; Set V4
+	Get R3; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
 	Get V7; Get V14; F64x2Mul; Set V7
-	Get V2; Get V7; F64x2Pmin; Set V2
-	Get V2; Get V5; F64x2Lt; Set V2
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.FarY
+	Get V7; Get V15; F64x2Mul; Set V7
+	Get V4; Get V7; F64x2Pmin; Set V4
+	Get V4; Get V3; F64x2Lt; Set V3
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 
 	// Take the first child that passes.
 	I64Const $255; Set R2
-	Get V3; Get V1; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V0
+	Get V2; Get V1; V128Or; Set V1
+	Get V3; Get V0; V128Or; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -10519,15 +10536,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R6 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R6 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
-	Get R1; I32WrapI64; V128Load $256; Set V2 // Block.Refs
-	Get R1; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R1; I32WrapI64; V128Load $256; Set V3 // Block.Refs
+	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R6; Get R2; Get R4; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R4; I64Sub; Set R5
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -10552,89 +10569,90 @@ to_vectorMissed4:
 	Block
 	Get R1; Get R3; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
-	Get V0; Get V1; F64x2Sub; Set V2
-	Get R4; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V5 // Walker.From[1]
-	Get V3; Get V5; F64x2Sub; Set V7
-	Get R4; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
-	Get V6; Get V9; F64x2Mul; Set V11
-	Get R4; I32WrapI64; V128Load $384; Set V10 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V4 // Walker.Dir[1]
-	Get V10; Get V4; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Walker.Origin[0]
+	Get V0; Get V1; F64x2Sub; Set V3
+	Get R4; I32WrapI64; V128Load $192; Set V2 // Leaf.Y0
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V4 // Walker.Origin[1]
+	Get V2; Get V4; F64x2Sub; Set V7
+	Get R4; I32WrapI64; V128Load $320; Set V9 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Dir[0]
+	Get V9; Get V5; F64x2Mul; Set V12
+	Get R4; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V13; Get V8; F64x2Mul; Set V10
+	Get V12; Get V10; F64x2Add; Set V12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get V3; Get V5; F64x2Sub; Set V3
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Sub; Set V12
+	Get V2; Get V4; F64x2Sub; Set V2
+	Get V0; Get V8; F64x2Mul; Set V0
+	Get V2; Get V5; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Sub; Set V10
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V0; Get V2; F64x2Add; Set V0
 	Get R4; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V1 // Leaf.X1
-	Get R4; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V3 // Leaf.Y1
-	Get V1; Get V4; F64x2Mul; Set V1
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Sub; Set V5
+	Get R4; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V2 // Leaf.Y1
+	Get V1; Get V8; F64x2Mul; Set V1
+	Get V2; Get V5; F64x2Mul; Set V2
+	Get V1; Get V2; F64x2Sub; Set V4
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
-	Get V1; Get V3; F64x2Add; Set V1
-	Get V5; Get V12; F64x2Pmin; Set V3
-	Get V5; Get V12; F64x2Pmax; Set V5
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V1; Get V2; F64x2Add; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V0
+	Get V4; Get V10; F64x2Pmin; Set V1
+	Get V4; Get V10; F64x2Pmax; Set V2
+	Get V0; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Add; Set V0 // Walker.Blur
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V0; Get V3; F64x2Lt; Set V9
-	Get V5; Get V1; F64x2Lt; Set V4
-	Get V9; Get V4; V128Or; Set V9
-	Get V3; Get V1; F64x2Lt; Set V1
-	Get V0; Get V5; F64x2Lt; Set V0
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V0; Get V1; F64x2Lt; Set V5
+	Get V2; Get V4; F64x2Lt; Set V8
+	Get V5; Get V8; V128Or; Set V5
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V0; Get V2; F64x2Lt; Set V0
 	Get V1; Get V0; V128And; Set V0
-	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V1
+	Get V5; V128Const $0x0, $0x0; I32x4Eq; Set V1
 	Get V1; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V6; Get V2; F64x2Mul; Set V1
-	Get V10; Get V7; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Add; Set V3
-	Get V3; Get V11; F64x2Div; Set V5
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V7 // Walker.Per
-	Get V5; Get V7; F64x2Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
+	Get V9; Get V3; F64x2Mul; Set V1
+	Get V13; Get V7; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Add; Set V2
+	Get V2; Get V12; F64x2Div; Set V4
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Per
+	Get V4; Get V7; F64x2Mul; Set V9
+	Get V9; V128Const $0x0, $0x0; F64x2Add; Set V9
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
-	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
-	Get V2; Get R0; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
-	Get V1; Get V2; F64x2Add; Set V1
-	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
-	Get V2; Get V3; F64x2Lt; Set V2
+	Get V1; Get V3; F64x2Add; Set V1
+	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
+	Get V3; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V3 // Walker.Spread
+	Get V1; Get V3; F64x2Add; Set V1
+	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V3
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V3; Get V2; F64x2Lt; Set V3
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
 	Get V1; Get V7; F64x2Mul; Set V1
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
-	Get V3; Get V6; F64x2Sub; Set V5
-	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Lt; Set V1
-	Get V6; Get V3; F64x2Lt; Set V3
-	Get V2; Get V1; V128Or; Set V1
-	Get V0; Get V3; V128And; Set V3
-	Get V3; Get V1; V128And; Set V1
-	Get V9; Get V1; V128Or; Set V1
-	Get V0; Get V2; V128And; Set V0
-	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V2 // Walker.Start
+	Get V2; Get V9; F64x2Sub; Set V4
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V4; Get V7; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V9; Get V2; F64x2Lt; Set V2
+	Get V3; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128And; Set V2
+	Get V2; Get V1; V128And; Set V1
+	Get V5; Get V1; V128Or; Set V1
+	Get V0; Get V3; V128And; Set V0
+	Get V9; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -10642,39 +10660,39 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V1; Get V2; V128Andnot; Set V1
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V1; Get V3; V128Andnot; Set V1
 	Get V0; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V0; Get V2; V128Andnot; Set V0
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V0; Get V3; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -10802,17 +10820,17 @@ to_leaf:
 	Get V5; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V5; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V2; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R6 // Walker.Refs[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $256; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R6; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
 	Get R4; Get R2; I64Sub; Set R4
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -10905,10 +10923,10 @@ to_vectorMissed4:
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V1; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V2; Get V0; F64x2Pmax; Set V0
-	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $64; I64LtU; BrIf vector3
@@ -10916,10 +10934,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
@@ -10937,14 +10955,14 @@ to_vectorMissed4:
 	Get V1; I64x2ExtendHighI32x4S; Set V1
 	Get V0; I64x2ExtendLowI32x4S; Set V5
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $192 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; F64x2Lt; Set V4
@@ -11016,10 +11034,10 @@ cull6:
 	Get R1; Get R3; I64Sub; Set R5
 	Get R5; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -11029,21 +11047,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R2; I32WrapI64; V128Load $584; Set V2 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $600; Set V5 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $608; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $624; Set V5 // Walker.Keys[i]
 	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $600 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $232; Set V2 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $248; Set V5 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $256; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $272; Set V5 // Walker.Refs[i]
 	Get V2; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R4; Get R2; I64Add; Set R4
 	Get R3; I64Const $8; I64Add; Set R3
@@ -11051,14 +11069,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -11173,15 +11191,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $256; Set V1 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
 	Get R7; Get R2; Get R5; I64Const $0; I64Ne; Select; Set R2
 	Get R4; Get R5; I64Sub; Set R4
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -11274,10 +11292,10 @@ to_vectorMissed4:
 	Get V2; Get V0; F64x2Pmin; Set V0
 	Get V0; Get V2; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V1; Get V0; F64x2Pmax; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -11285,10 +11303,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
@@ -11302,22 +11320,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -11466,17 +11484,17 @@ to_leaf:
 	Get V4; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V4; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $624 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $256; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -11532,10 +11550,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
@@ -11543,10 +11561,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
@@ -11564,14 +11582,14 @@ to_vectorMissed4:
 	Get V2; I64x2ExtendHighI32x4S; Set V2
 	Get V0; I64x2ExtendLowI32x4S; Set V4
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $192 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; F64x2Lt; Set V5
@@ -11643,10 +11661,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -11656,21 +11674,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V4 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $608; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $624; Set V4 // Walker.Keys[i]
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $624 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V4 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $272; Set V4 // Walker.Refs[i]
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -11678,14 +11696,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -11781,15 +11799,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R7 // Walker.Refs[i]
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $256; Set V2 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Set V3 // Block.Refs
 	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R7; Get R2; Get R5; I64Const $0; I64Ne; Select; Set R2
 	Get R4; Get R5; I64Sub; Set R4
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -11834,10 +11852,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R5
 	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -11845,10 +11863,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
@@ -11862,22 +11880,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R4; I64Const $1; I64Sub; Set R4
-	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R2 // Walker.Refs[i]
+	Get R0; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -11974,15 +11992,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R7 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R7 // Walker.Refs[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $256; Set V8 // Block.Refs
 	Get R1; I32WrapI64; V128Load $272; Set V2 // Block.Refs
 	Get V8; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V8; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -12224,10 +12242,10 @@ to_vectorMissed4:
 	Get V1; Get V0; F64x2Pmin; Set V0
 	Get R2; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $328 // Capsule.Point[i]
 	Get R2; Get R4; I64Add; I32WrapI64; Get V2; V128Store $0, $200 // Capsule.Facing[i]
-	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V8; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
@@ -12235,10 +12253,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V8 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V8 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
@@ -12252,22 +12270,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V1
 	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -12417,17 +12435,17 @@ to_leaf:
 	Get V6; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V6; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V4; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R5 // Walker.Refs[i]
+	Get R5; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R5; I32WrapI64; Get V4; V128Store $0, $624 // Walker.Keys[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R5 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $256; Set V4 // Block.Refs
 	Get R2; I32WrapI64; V128Load $272; Set V6 // Block.Refs
 	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
 	Get R5; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R6; Get R1; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -12619,10 +12637,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V3
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
@@ -12630,10 +12648,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
@@ -12651,14 +12669,14 @@ to_vectorMissed4:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V0; I64x2ExtendLowI32x4S; Set V6
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V6; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $192 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V6; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V2
 	Get V4; Get V2; F64x2Lt; Set V1
@@ -12730,10 +12748,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
 	Get V3; Get V4; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
 	Get V0; Get V4; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -12743,21 +12761,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
 	Get R5; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R5; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V4 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V6 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $608; Set V4 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $624; Set V6 // Walker.Keys[i]
 	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $624 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V4 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V6 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V4 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $272; Set V6 // Walker.Refs[i]
 	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R6; Get R1; I64Add; Set R6
 	Get R3; I64Const $8; I64Add; Set R3
@@ -12765,14 +12783,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -12922,17 +12940,17 @@ to_leaf:
 	Get V5; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V5; Get V4; I8x16Swizzle; Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V1; V128Store $0, $584 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $600 // Walker.Keys[i]
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $608 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $256; Set V3 // Block.Refs
 	Get R2; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V4; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R7; Get R1; I64Sub; Set R7
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -13219,10 +13237,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V4
 	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R4; I32WrapI64; V128Load $648; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Capsule.Spills[0]
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
@@ -13230,10 +13248,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $168; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
@@ -13251,14 +13269,14 @@ to_vectorMissed4:
 	Get V4; I64x2ExtendHighI32x4S; Set V4
 	Get V0; I64x2ExtendLowI32x4S; Set V5
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $168 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $184 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $216 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $192 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $208 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $224 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; F64x2Lt; Set V6
@@ -13330,10 +13348,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R5
 	Get R5; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V4
-	Get R1; I32WrapI64; V128Load $584; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V4; Get V3; V128Andnot; Set V4
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $600; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V0; Get V3; V128Andnot; Set V0
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -13343,21 +13361,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R5; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V4 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V3 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V5 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $608; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $624; Set V5 // Walker.Keys[i]
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V3 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V5 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $272; Set V5 // Walker.Refs[i]
 	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V4; I8x16Swizzle; Get V5; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
 	Get R5; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R7; Get R1; I64Add; Set R7
 	Get R3; I64Const $8; I64Add; Set R3
@@ -13365,14 +13383,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R3 // Walker.Refs[i]
+	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -13409,12 +13427,12 @@ to_leaf:
 	Get R4; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R7; I64Const $1; I64Add; Set R7
 	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $416; Get V1; V128And; Set V2 // Block.Cats
-	Get R2; I32WrapI64; V128Load $432; Get V1; V128And; Set V1 // Block.Cats
-	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I32x4Eq; Set V2
-	Get V1; Get V0; I32x4Eq; Set V1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
+	Get R2; I32WrapI64; V128Load $416; Get V0; V128And; Set V2 // Block.Cats
+	Get R2; I32WrapI64; V128Load $432; Get V0; V128And; Set V0 // Block.Cats
+	V128Const $0x0, $0x0; Set V1
+	Get V2; Get V1; I32x4Eq; Set V2
+	Get V0; Get V1; I32x4Eq; Set V0
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R0; I32WrapI64; I64Load8U $32; Set R4 // Walker.Near[0]
@@ -13429,138 +13447,141 @@ to_leaf:
 	Get R2; Get R8; I64Const $3; I64Shl; I64Add; Set R8
 	Get R0; I32WrapI64; I64Load8U $37; Set R9 // Walker.Far[2]
 	Get R2; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get R4; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
+	Get R4; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V5 // Block.NearX
 	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
 	Get V5; Get V3; F64x2Mul; Set V5
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
 	Get V6; Get V5; F64x2Pmax; Set V5
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V10 // Block.FarX
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
-	Get V10; Get V7; F64x2Mul; Set V10
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Walker.Limit
-	Get V12; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.NearY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V11 // Walker.InvNear[1]
-	Get V8; Get V11; F64x2Mul; Set V8
-	Get V5; Get V8; F64x2Pmax; Set V5
-	Get R8; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.FarY
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V4 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
-	Get V4; Get V15; F64x2Mul; Set V4
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V9 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.InvFar[0]
+	Get V7; Get V10; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V11 // Walker.Limit
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get R1; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V12 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get V12; Get V13; F64x2Mul; Set V12
+	Get V5; Get V12; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F64x2Mul; Set V14
+	Get V7; Get V14; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V14 // Walker.From[2]
+	Get R3; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
 	Get V5; Get V4; F64x2Pmax; Set V5
-	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V4 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V14 // Walker.InvFar[2]
-	Get V4; Get V14; F64x2Mul; Set V4
-	Get V10; Get V4; F64x2Pmin; Set V10
-	Get V10; Get V5; F64x2Lt; Set V10
-	Get R4; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.NearX
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V7; Get V4; F64x2Pmin; Set V7
+	Get V7; Get V5; F64x2Lt; Set V7
+	Get R4; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V4 // Block.NearX
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get V6; Get V4; F64x2Pmax; Set V4
+	Get R6; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.FarX
+	Get V9; Get V10; F64x2Mul; Set V9
+	Get V11; Get V9; F64x2Pmin; Set V9
+	Get R1; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.NearY
+	Get V8; Get V13; F64x2Mul; Set V8
+	Get V4; Get V8; F64x2Pmax; Set V8
+	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V4 // Block.FarY
+	Get V4; Get V15; F64x2Mul; Set V4
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get R3; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
+	Get V8; Get V4; F64x2Pmax; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get V9; Get V8; F64x2Lt; Set V9
+	Get R4; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V4 // Block.NearX
 	Get V4; Get V3; F64x2Mul; Set V4
 	Get V6; Get V4; F64x2Pmax; Set V6
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V4 // Block.FarX
-	Get V4; Get V7; F64x2Mul; Set V4
-	Get V12; Get V4; F64x2Pmin; Set V12
-	Get R1; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.NearY
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V6; Get V4; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V4 // Block.FarY
+	Get R6; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V4 // Block.FarX, Walker.To[0]
+	Get V4; Get V10; F64x2Mul; Set V4
+	Get V11; Get V4; F64x2Pmin; Set V11
+	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
 	Get V4; Get V13; F64x2Mul; Set V4
-	Get V12; Get V4; F64x2Pmin; Set V12
-	Get R3; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V4 // Block.NearZ
-	Get V4; Get V15; F64x2Mul; Set V4
 	Get V6; Get V4; F64x2Pmax; Set V6
-	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V4 // Block.FarZ
-	Get V4; Get V14; F64x2Mul; Set V4
-	Get V12; Get V4; F64x2Pmin; Set V12
-	Get V12; Get V6; F64x2Lt; Set V12
-	Get R4; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get V4; Get V3; F64x2Mul; Set V3
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Floor
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V4 // Block.FarX
-	Get V4; Get V7; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V4 // Block.NearY
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V4 // Block.FarY
-	Get V4; Get V13; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
-	Get R3; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V4 // Block.NearZ
+	Get R8; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V4 // Block.FarY
 	Get V4; Get V15; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V4 // Block.FarZ
-	Get V4; Get V14; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Pmin; Set V7
-	Get V7; Get V3; F64x2Lt; Set V7
-	Get R4; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get V4; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[0]
-	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V4; F64x2Pmax; Set V4 // Walker.Floor
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R1; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V14 // Block.NearY
-	Get V14; Get V11; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Pmax; Set V11
-	Get R8; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarY
-	Get V9; Get V13; F64x2Mul; Set V9
-	Get V0; Get V9; F64x2Pmin; Set V0
-	Get R3; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
-	Get V9; Get V15; F64x2Mul; Set V9
-	Get V11; Get V9; F64x2Pmax; Set V9
-	Get R9; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
-	Get V0; Get V8; F64x2Pmin; Set V0
-	Get V0; Get V9; F64x2Lt; Set V0
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V10
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V11; Get V4; F64x2Pmin; Set V11
+	Get R3; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
+	Get V6; Get V4; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V11; Get V4; F64x2Pmin; Set V11
+	Get V11; Get V6; F64x2Lt; Set V11
+	Get R4; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.NearX
+	Get V1; Get V3; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Walker.Floor
+	Get R6; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Block.FarX, Walker.To[0]
+	Get V3; Get V10; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V3; F64x2Pmin; Set V3 // Walker.Limit
+	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V10 // Block.NearY, Walker.From[1]
+	Get V10; Get V13; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Pmax; Set V1
+	Get R8; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V10 // Block.FarY
+	Get V10; Get V15; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Pmin; Set V3
+	Get R3; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V10 // Block.NearZ
+	Get V10; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V10 // Walker.InvNear[2]
+	Get V1; Get V10; F64x2Pmax; Set V1
+	Get R9; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V10 // Block.FarZ, Walker.To[2]
+	Get V10; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V10 // Walker.InvFar[2]
+	Get V3; Get V10; F64x2Pmin; Set V3
+	Get V3; Get V1; F64x2Lt; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V9
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 
 	// Take the nearest child that passes.
 	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
+	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
 	Get V5; Get V6; V128And; Set V7
-	Get V3; Get V6; V128And; Set V6
+	Get V1; Get V6; V128And; Set V6
 	Get V7; Get V2; V128Or; Set V2
-	Get V6; Get V1; V128Or; Set V1
-	Get V2; Get V10; V128Or; Set V2
-	Get V1; Get V0; V128Or; Set V1
-	Get V2; Get V1; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
+	Get V6; Get V0; V128Or; Set V0
+	Get V2; Get V9; V128Or; Set V2
+	Get V0; Get V3; V128Or; Set V0
+	Get V2; Get V0; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
 	Get R1; I64Const $7; I64And; Set R4
 	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V2; Get V0; I32x4GtS; Set V2
-	Get V1; Get V0; I32x4GtS; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V3; I32x4GtS; Set V2
+	Get V0; Get V3; I32x4GtS; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get V5; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V5; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V5; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V5; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V5; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $672 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R2; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R2; I32WrapI64; V128Load $384; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $400; Set V5 // Block.Refs
-	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R4; Get R1; I64Const $0; I64Ne; Select; Set R4
 	Get R5; Get R1; I64Sub; Set R5
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -13584,53 +13605,53 @@ to_vectorDone5:
 to_vectorMissed4:
 	Block
 	Get R2; Get R1; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V2 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Walker.From[1]
+	Get R3; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
+	Get V0; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Sub; Set V2 // Walker.Origin[0]
+	Get R3; I32WrapI64; V128Load $256; Set V1 // Leaf.Y0
+	Get V1; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Sub; Set V5 // Walker.Origin[1]
 	Get R3; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get V3; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
-	Get R3; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
-	Get V10; Get V7; F64x2Mul; Set V12
-	Get R3; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
-	Get V9; Get V8; F64x2Mul; Set V9
-	Get V12; Get V9; F64x2Add; Set V12
-	Get R3; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V11 // Walker.Dir[2]
-	Get V9; Get V11; F64x2Mul; Set V9
-	Get V12; Get V9; F64x2Add; Set V12
+	Get V3; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Sub; Set V6 // Walker.Origin[2]
+	Get R3; I32WrapI64; V128Load $640; Set V9 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V9; Get V7; F64x2Mul; Set V10
+	Get R3; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V11; Get V8; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Add; Set V10
+	Get R3; I32WrapI64; V128Load $768; Set V11 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V12 // Walker.Dir[2]
+	Get V11; Get V12; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Add; Set V10
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V8; Get V6; F64x2Mul; Set V9
-	Get V11; Get V5; F64x2Mul; Set V13
-	Get V9; Get V13; F64x2Sub; Set V9
-	Get V11; Get V2; F64x2Mul; Set V11
-	Get V7; Get V6; F64x2Mul; Set V13
+	Get V8; Get V6; F64x2Mul; Set V11
+	Get V12; Get V5; F64x2Mul; Set V13
 	Get V11; Get V13; F64x2Sub; Set V11
+	Get V12; Get V2; F64x2Mul; Set V12
+	Get V7; Get V6; F64x2Mul; Set V13
+	Get V12; Get V13; F64x2Sub; Set V12
 	Get V7; Get V5; F64x2Mul; Set V7
 	Get V8; Get V2; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Sub; Set V7
-	Get R3; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V8 // Leaf.X1
-	Get R3; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R3; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V4 // Leaf.Z1
-	Get V9; Get V8; F64x2Mul; Set V8
-	Get V11; Get V13; F64x2Mul; Set V13
+	Get R3; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V8 // Leaf.X1
+	Get R3; I32WrapI64; V128Load $320; Get V1; F64x2Sub; Set V13 // Leaf.Y1
+	Get R3; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V14 // Leaf.Z1
+	Get V11; Get V8; F64x2Mul; Set V8
+	Get V12; Get V13; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
-	Get V7; Get V4; F64x2Mul; Set V13
+	Get V7; Get V14; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
-	Get V1; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Leaf.X2
-	Get V0; Get R3; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
+	Get V0; Get R3; I32WrapI64; V128Load $192; F64x2Sub; Set V0 // Leaf.X2
+	Get V1; Get R3; I32WrapI64; V128Load $384; F64x2Sub; Set V1 // Leaf.Y2
 	Get V3; Get R3; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
-	Get V9; Get V1; F64x2Mul; Set V1
 	Get V11; Get V0; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Add; Set V1
-	Get V7; Get V3; F64x2Mul; Set V0
-	Get V1; Get V0; F64x2Add; Set V1
-	Get V12; Get R3; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
-	Get V0; Get V8; F64x2Sub; Set V0
-	Get V0; Get V1; F64x2Sub; Set V0
+	Get V12; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V7; Get V3; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Add; Set V0
+	Get V10; Get R3; I32WrapI64; V128Load $832; F64x2Mul; Set V1 // Leaf.Scale
+	Get V1; Get V8; F64x2Sub; Set V1
+	Get V1; Get V0; F64x2Sub; Set V1
 	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
@@ -13638,111 +13659,113 @@ to_vectorMissed4:
 	Get V3; Get V7; F64x2Add; Set V3
 	Get R3; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
 	Get V3; Get V7; F64x2Add; Set V3
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
-	Get V9; Get V9; F64x2Add; Set V11
-	Get V3; Get V11; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $224; F64x2Splat; Set V11 // Walker.Spread
+	Get V11; Get V11; F64x2Add; Set V12
+	Get V3; Get V12; F64x2Mul; Set V3
 	Get V3; Get V7; F64x2Mul; Set V3
-	Get V1; Get V8; F64x2Pmin; Set V7
-	Get V0; Get V7; F64x2Pmin; Set V7
-	Get V1; Get V8; F64x2Pmax; Set V1
-	Get V0; Get V1; F64x2Pmax; Set V1
-	Get V3; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
-	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V0; Get V7; F64x2Lt; Set V8
-	Get V1; Get V3; F64x2Lt; Set V11
-	Get V8; Get V11; V128Or; Set V8
-	Get V7; Get V3; F64x2Lt; Set V3
-	Get V0; Get V1; F64x2Lt; Set V1
-	Get V3; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; I32x4Eq; Set V0
-	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V7; Get R0; I32WrapI64; F64Load $232; F64x2Splat; F64x2Mul; Set V7 // Walker.Blur
+	Get V0; Get V8; F64x2Pmin; Set V12
+	Get V1; Get V12; F64x2Pmin; Set V12
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get V1; Get V0; F64x2Pmax; Set V0
+	Get V3; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V1
+	Get V1; Get V7; F64x2Add; Set V1
+	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
+	Get V1; Get V12; F64x2Lt; Set V7
+	Get V0; Get V3; F64x2Lt; Set V8
+	Get V7; Get V8; V128Or; Set V7
+	Get V12; Get V3; F64x2Lt; Set V3
+	Get V1; Get V0; F64x2Lt; Set V0
+	Get V3; Get V0; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; I32x4Eq; Set V1
+	Get V1; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V10; Get V2; F64x2Mul; Set V2
-	Get R3; I32WrapI64; V128Load $704; Get V5; F64x2Mul; Set V0 // Leaf.NormalY
+	Get V9; Get V2; F64x2Mul; Set V2
+	Get R3; I32WrapI64; V128Load $704; Get V5; F64x2Mul; Set V1 // Leaf.NormalY
 	Get R3; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V5 // Leaf.NormalZ
-	Get V2; Get V0; F64x2Add; Set V3
+	Get V2; Get V1; F64x2Add; Set V3
 	Get V3; Get V5; F64x2Add; Set V3
-	Get V3; Get V12; F64x2Div; Set V6
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
-	Get V6; Get V10; F64x2Mul; Set V7
-	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V3; Get V10; F64x2Div; Set V6
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V9 // Walker.Per
+	Get V6; Get V9; F64x2Mul; Set V8
+	Get V8; V128Const $0x0, $0x0; F64x2Add; Set V8
 	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
-	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V2; Get V0; F64x2Add; Set V2
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V2; Get V1; F64x2Add; Set V2
+	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V2; Get V1; F64x2Add; Set V2
 	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V1; Get V11; F64x2Mul; Set V1
+	Get V2; Get V1; F64x2Add; Set V2
+	Get V2; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V1
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
-	Get V0; Get V5; F64x2Lt; Set V0
+	Get V1; Get V5; F64x2Lt; Set V1
 	Get V2; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V2
-	Get V2; Get V10; F64x2Mul; Set V2
+	Get V2; Get V9; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V5 // Walker.Start
-	Get V5; Get V7; F64x2Sub; Set V3
-	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
+	Get V5; Get V8; F64x2Sub; Set V3
+	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
 	Get V3; Get V6; F64x2Mul; Set V3
 	Get V2; Get V3; F64x2Lt; Set V2
-	Get V7; Get V5; F64x2Lt; Set V5
-	Get V0; Get V2; V128Or; Set V2
-	Get V8; Get V5; V128And; Set V5
+	Get V8; Get V5; F64x2Lt; Set V5
+	Get V1; Get V2; V128Or; Set V2
+	Get V7; Get V5; V128And; Set V5
 	Get V5; Get V2; V128And; Set V2
-	Get V1; Get V2; V128Or; Set V1
-	Get V8; Get V0; V128And; Set V2
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get R0; Get R1; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
+	Get V0; Get V2; V128Or; Set V0
+	Get V7; Get V1; V128And; Set V2
+	Get V8; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
-	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
+	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
+	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get V2; I64x2ExtendLowI32x4S; Set V0
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; I64x2ExtendLowI32x4S; Set V1
 	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get V1; I64x2ExtendLowI32x4S; Set V5
-	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $240 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
+	Get V0; I64x2ExtendLowI32x4S; Set V5
+	Get V0; I64x2ExtendHighI32x4S; Set V0
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $272 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; F64x2Lt; Set V6
-	Get V2; Get V3; F64x2Lt; Set V10
+	Get V1; Get V3; F64x2Lt; Set V6
+	Get V2; Get V3; F64x2Lt; Set V9
 	Get V5; Get V3; F64x2Lt; Set V7
-	Get V1; Get V3; F64x2Lt; Set V3
-	Get V6; Get V10; I16x8NarrowI32x4S; Set V6
+	Get V0; Get V3; F64x2Lt; Set V3
+	Get V6; Get V9; I16x8NarrowI32x4S; Set V6
 	Get V7; Get V3; I16x8NarrowI32x4S; Set V3
 	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
@@ -13753,42 +13776,42 @@ to_vectorMissed4:
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Best
-	Get V5; Get V0; F64x2Pmin; Set V6
-	Get V1; Get V2; F64x2Pmin; Set V10
-	Get V10; Get V6; F64x2Pmin; Set V6
+	Get V5; Get V1; F64x2Pmin; Set V6
+	Get V0; Get V2; F64x2Pmin; Set V9
+	Get V9; Get V6; F64x2Pmin; Set V6
 	Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V6; F64x2Pmin; Set V6
 	Get R0; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V6; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V10
-	Get R0; I32WrapI64; Get V10; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
+	Get V6; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V9
+	Get R0; I32WrapI64; Get V9; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
 	Get R4; I64Const $-8; I64And; Set R4
 	Get R10; Get R4; I64Const $3; I64Shl; I64Add; Set R2
 	Get V6; F64x2ExtractLane $0, $0; F64x2Splat; Set V6
-	Get V0; Get V6; F64x2Eq; Set V10
+	Get V1; Get V6; F64x2Eq; Set V9
 	Get V2; Get V6; F64x2Eq; Set V7
-	Get V5; Get V6; F64x2Eq; Set V12
-	Get V1; Get V6; F64x2Eq; Set V6
-	Get V10; Get V7; I16x8NarrowI32x4S; Set V10
-	Get V12; Get V6; I16x8NarrowI32x4S; Set V6
+	Get V5; Get V6; F64x2Eq; Set V10
+	Get V0; Get V6; F64x2Eq; Set V6
+	Get V9; Get V7; I16x8NarrowI32x4S; Set V9
 	Get V10; Get V6; I16x8NarrowI32x4S; Set V6
+	Get V9; Get V6; I16x8NarrowI32x4S; Set V6
 	Get SP; Get V6; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V10
-	Get V6; Get V10; I8x16NarrowI16x8S; Set V6
+	V128Const $0x0, $0x0; Set V9
+	Get V6; Get V9; I8x16NarrowI16x8S; Set V6
 	Get V6; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R1; I64Ctz; Set R1
 	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
 	Get R0; I32WrapI64; I64Load32U $16; Set R3 // Walker.Face
 	Get R4; Get R1; I64Or; Set R4
-	Get V0; Get V3; F64x2Lt; Set V0
+	Get V1; Get V3; F64x2Lt; Set V1
 	Get V2; Get V3; F64x2Lt; Set V2
 	Get V5; Get V3; F64x2Lt; Set V5
-	Get V1; Get V3; F64x2Lt; Set V1
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V0; Get V3; F64x2Lt; Set V0
+	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get R2; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
 	Get R1; Get R4; Get R3; Get R2; I64LtU; Select; Set R4
@@ -13807,36 +13830,36 @@ cull6:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
 	Get R2; Get R4; I64Sub; Set R3
-	Get R3; I32WrapI64; I32x4Splat; Set V1
-	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R3; I32WrapI64; I32x4Splat; Set V0
+	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
+	Get R1; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
+	Get R1; I32WrapI64; V128Load $672; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
+	Get V0; Get V1; V128Andnot; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
+	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V1 // partition8[i]
+	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R1; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $640; Set V5 // Walker.Keys[i]
-	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R1; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $672; Set V5 // Walker.Keys[i]
+	Get V1; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $672 // Walker.Keys[i]
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $288; Set V5 // Walker.Refs[i]
-	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $320; Set V5 // Walker.Refs[i]
+	Get V1; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V1; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R4; I64Const $8; I64Add; Set R4
@@ -13844,14 +13867,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -13910,93 +13933,96 @@ to_leaf:
 	Get R2; Get R9; I64Const $3; I64Shl; I64Add; Set R9
 	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get R3; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V7 // Block.NearX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Walker.InvNear[0]
-	Get V7; Get V4; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.InvNear[0]
+	Get V7; Get V5; F64x2Mul; Set V7
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V8 // Walker.Floor
 	Get V8; Get V7; F64x2Pmax; Set V7
-	Get R6; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V10 // Block.FarX
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvFar[0]
-	Get V10; Get V5; F64x2Mul; Set V10
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
-	Get V9; Get V10; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
-	Get R4; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V6 // Block.NearY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V13 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V6 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvFar[0]
 	Get V6; Get V12; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Pmax; Set V7
-	Get R8; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V6 // Block.FarY
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
-	Get V6; Get V13; F64x2Mul; Set V6
-	Get V10; Get V6; F64x2Pmin; Set V10
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V3 // Block.NearZ
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V14 // Walker.InvNear[2]
-	Get V3; Get V14; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Pmax; Set V7
-	Get R9; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V3 // Block.FarZ
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V15 // Walker.InvFar[2]
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
+	Get V9; Get V6; F64x2Pmin; Set V6
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
+	Get R4; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V10 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V11 // Walker.InvNear[1]
+	Get V10; Get V11; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F64x2Mul; Set V14
+	Get V6; Get V14; F64x2Pmin; Set V6
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V14 // Walker.From[2]
+	Get R1; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
+	Get V7; Get V4; F64x2Pmax; Set V7
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V6; Get V4; F64x2Pmin; Set V6
+	Get V6; Get V7; F64x2Lt; Set V7
+	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.NearX
+	Get V6; Get V5; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Pmax; Set V6
+	Get R6; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V9; Get V4; F64x2Pmin; Set V4
+	Get R4; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V3 // Block.NearY
+	Get V3; Get V11; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Pmax; Set V6
+	Get R8; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V3 // Block.FarY
 	Get V3; Get V15; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Pmin; Set V10
-	Get V10; Get V7; F64x2Lt; Set V7
-	Get R3; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
-	Get V10; Get V4; F64x2Mul; Set V10
-	Get V8; Get V10; F64x2Pmax; Set V10
-	Get R6; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V3 // Block.FarX
+	Get V4; Get V3; F64x2Pmin; Set V3
+	Get R1; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
+	Get V6; Get V4; F64x2Pmax; Set V6
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V3; Get V4; F64x2Pmin; Set V3
+	Get V3; Get V6; F64x2Lt; Set V6
+	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.NearX
 	Get V3; Get V5; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V9
-	Get R4; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Pmax; Set V10
-	Get R8; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V14; F64x2Mul; Set V3
-	Get V10; Get V3; F64x2Pmax; Set V10
-	Get R9; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V15; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmin; Set V9
-	Get V9; Get V10; F64x2Lt; Set V10
-	Get R3; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
-	Get V9; Get V4; F64x2Mul; Set V9
-	Get V8; Get V9; F64x2Pmax; Set V9
-	Get R6; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V3 // Block.FarX
-	Get V3; Get V5; F64x2Mul; Set V5
+	Get V8; Get V3; F64x2Pmax; Set V3
+	Get R6; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get R4; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
+	Get V4; Get V11; F64x2Mul; Set V4
+	Get V3; Get V4; F64x2Pmax; Set V3
+	Get R8; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V4 // Block.FarY
+	Get V4; Get V15; F64x2Mul; Set V4
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get R1; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V4 // Block.NearZ
+	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
+	Get V3; Get V4; F64x2Pmax; Set V3
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V4 // Walker.To[2]
+	Get R9; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V4 // Block.FarZ
+	Get V4; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
+	Get V9; Get V4; F64x2Pmin; Set V9
+	Get V9; Get V3; F64x2Lt; Set V9
+	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
+	Get V0; Get V5; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Pmax; Set V0
+	Get R6; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V5 // Block.FarX
+	Get V5; Get V12; F64x2Mul; Set V5
 	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V5; F64x2Pmin; Set V5 // Walker.Limit
-	Get R4; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V3 // Block.NearY
-	Get V3; Get V12; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmax; Set V9
-	Get R8; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V3 // Block.FarY
-	Get V3; Get V13; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.NearZ
-	Get V3; Get V14; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Pmax; Set V9
-	Get R9; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V3 // Block.FarZ
-	Get V3; Get V15; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmin; Set V5
-	Get V5; Get V9; F64x2Lt; Set V5
-	Get R3; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V9 // Block.NearX
-	Get V9; Get V4; F64x2Mul; Set V4
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get R6; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R4; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V12; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V0; Get V8; F64x2Pmin; Set V0
-	Get R1; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V8 // Block.NearZ
-	Get V8; Get V14; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V8 // Block.FarZ
+	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V8 // Block.NearY, Walker.From[1]
+	Get V8; Get V11; F64x2Mul; Set V8
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V15; F64x2Mul; Set V8
-	Get V0; Get V8; F64x2Pmin; Set V0
-	Get V0; Get V4; F64x2Lt; Set V0
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V5; Get V8; F64x2Pmin; Set V5
+	Get R1; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V8 // Block.NearZ
+	Get V8; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V8 // Walker.InvNear[2]
+	Get V0; Get V8; F64x2Pmax; Set V0
+	Get R9; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V8 // Block.FarZ, Walker.To[2]
+	Get V8; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
+	Get V5; Get V8; F64x2Pmin; Set V5
+	Get V5; Get V0; F64x2Lt; Set V0
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the first child that passes.
 	I64Const $255; Set R3
@@ -14016,15 +14042,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $384; Set V0 // Block.Refs
 	Get R2; I32WrapI64; V128Load $400; Set V7 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V7; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V7; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -14049,90 +14075,92 @@ to_vectorMissed4:
 	Block
 	Get R2; Get R4; I64Add; Set R1
 	Get R1; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V2 // Walker.From[0]
+	Get V1; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Sub; Set V2 // Walker.Origin[0]
 	Get R1; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V7 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $448; Set V4 // Leaf.Z0
-	Get V4; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V8 // Walker.From[2]
-	Get R1; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Walker.Dir[0]
-	Get V10; Get V5; F64x2Mul; Set V9
-	Get R1; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get R0; I32WrapI64; F64Load $176; F64x2Splat; Set V6 // Walker.Dir[1]
-	Get V11; Get V6; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V9
-	Get R1; I32WrapI64; V128Load $768; Set V11 // Leaf.NormalZ
-	Get R0; I32WrapI64; F64Load $184; F64x2Splat; Set V12 // Walker.Dir[2]
-	Get V11; Get V12; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V9
+	Get V0; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Sub; Set V7 // Walker.Origin[1]
+	Get R1; I32WrapI64; V128Load $448; Set V5 // Leaf.Z0
+	Get V5; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Sub; Set V8 // Walker.Origin[2]
+	Get R1; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V6 // Walker.Dir[0]
+	Get V13; Get V6; F64x2Mul; Set V12
+	Get R1; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V3 // Walker.Dir[1]
+	Get V9; Get V3; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
+	Get R1; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V10 // Walker.Dir[2]
+	Get V9; Get V10; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
+	Get V3; Get V8; F64x2Mul; Set V9
+	Get V10; Get V7; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Sub; Set V9
+	Get V10; Get V2; F64x2Mul; Set V10
 	Get V6; Get V8; F64x2Mul; Set V11
-	Get V12; Get V7; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Sub; Set V11
-	Get V12; Get V2; F64x2Mul; Set V12
-	Get V5; Get V8; F64x2Mul; Set V13
-	Get V12; Get V13; F64x2Sub; Set V12
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get V5; Get V6; F64x2Sub; Set V5
-	Get R1; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V6 // Leaf.X1
-	Get R1; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R1; I32WrapI64; V128Load $512; Get V4; F64x2Sub; Set V3 // Leaf.Z1
-	Get V11; Get V6; F64x2Mul; Set V6
-	Get V12; Get V13; F64x2Mul; Set V13
-	Get V6; Get V13; F64x2Add; Set V6
-	Get V5; Get V3; F64x2Mul; Set V13
-	Get V6; Get V13; F64x2Add; Set V6
+	Get V10; Get V11; F64x2Sub; Set V10
+	Get V6; Get V7; F64x2Mul; Set V6
+	Get V3; Get V2; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Sub; Set V6
+	Get R1; I32WrapI64; V128Load $128; Get V1; F64x2Sub; Set V3 // Leaf.X1
+	Get R1; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V11 // Leaf.Y1
+	Get R1; I32WrapI64; V128Load $512; Get V5; F64x2Sub; Set V14 // Leaf.Z1
+	Get V9; Get V3; F64x2Mul; Set V3
+	Get V10; Get V11; F64x2Mul; Set V11
+	Get V3; Get V11; F64x2Add; Set V3
+	Get V6; Get V14; F64x2Mul; Set V11
+	Get V3; Get V11; F64x2Add; Set V3
 	Get V1; Get R1; I32WrapI64; V128Load $192; F64x2Sub; Set V1 // Leaf.X2
 	Get V0; Get R1; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
-	Get V4; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V4 // Leaf.Z2
-	Get V11; Get V1; F64x2Mul; Set V1
-	Get V12; Get V0; F64x2Mul; Set V0
+	Get V5; Get R1; I32WrapI64; V128Load $576; F64x2Sub; Set V5 // Leaf.Z2
+	Get V9; Get V1; F64x2Mul; Set V1
+	Get V10; Get V0; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
-	Get V5; Get V4; F64x2Mul; Set V0
+	Get V6; Get V5; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
-	Get V9; Get R1; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
-	Get V0; Get V6; F64x2Sub; Set V0
+	Get V12; Get R1; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V0; Get V3; F64x2Sub; Set V0
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
-	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
-	Get V4; Get V5; F64x2Add; Set V4
-	Get R1; I32WrapI64; V128Load $896; Set V5 // Leaf.Size
-	Get V4; Get V5; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V11 // Walker.Spread
-	Get V11; Get V11; F64x2Add; Set V12
-	Get V4; Get V12; F64x2Mul; Set V4
-	Get V4; Get V5; F64x2Mul; Set V4
-	Get V1; Get V6; F64x2Pmin; Set V5
-	Get V0; Get V5; F64x2Pmin; Set V5
-	Get V1; Get V6; F64x2Pmax; Set V1
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
+	Get V5; Get V6; F64x2Add; Set V5
+	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
+	Get V5; Get V6; F64x2Add; Set V5
+	Get R1; I32WrapI64; V128Load $896; Set V6 // Leaf.Size
+	Get V5; Get V6; F64x2Add; Set V5
+	Get R0; I32WrapI64; F64Load $224; F64x2Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F64x2Add; Set V10
+	Get V5; Get V10; F64x2Mul; Set V5
+	Get V5; Get V6; F64x2Mul; Set V5
+	Get V6; Get R0; I32WrapI64; F64Load $232; F64x2Splat; F64x2Mul; Set V6 // Walker.Blur
+	Get V1; Get V3; F64x2Pmin; Set V10
+	Get V0; Get V10; F64x2Pmin; Set V10
+	Get V1; Get V3; F64x2Pmax; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V1
-	Get V4; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
+	Get V5; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
+	Get V0; Get V6; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V0; Get V5; F64x2Lt; Set V6
-	Get V1; Get V4; F64x2Lt; Set V12
-	Get V6; Get V12; V128Or; Set V6
-	Get V5; Get V4; F64x2Lt; Set V4
+	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V5
+	Get V0; Get V10; F64x2Lt; Set V6
+	Get V1; Get V5; F64x2Lt; Set V3
+	Get V6; Get V3; V128Or; Set V6
+	Get V10; Get V5; F64x2Lt; Set V5
 	Get V0; Get V1; F64x2Lt; Set V1
-	Get V4; Get V1; V128And; Set V1
+	Get V5; Get V1; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V10; Get V2; F64x2Mul; Set V2
+	Get V13; Get V2; F64x2Mul; Set V2
 	Get R1; I32WrapI64; V128Load $704; Get V7; F64x2Mul; Set V0 // Leaf.NormalY
 	Get R1; I32WrapI64; V128Load $768; Get V8; F64x2Mul; Set V7 // Leaf.NormalZ
-	Get V2; Get V0; F64x2Add; Set V4
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V4; Get V9; F64x2Div; Set V8
-	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
-	Get V8; Get V10; F64x2Mul; Set V5
-	Get V5; V128Const $0x0, $0x0; F64x2Add; Set V5
+	Get V2; Get V0; F64x2Add; Set V5
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V5; Get V12; F64x2Div; Set V8
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V13 // Walker.Per
+	Get V8; Get V13; F64x2Mul; Set V3
+	Get V3; V128Const $0x0, $0x0; F64x2Add; Set V3
 	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
@@ -14140,30 +14168,30 @@ to_vectorMissed4:
 	Get V2; Get V0; F64x2Add; Set V2
 	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
 	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V0; Get V9; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get V2; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
-	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V0; Get V7; F64x2Lt; Set V0
 	Get V2; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V2
-	Get V2; Get V10; F64x2Mul; Set V2
+	Get V2; Get V13; F64x2Mul; Set V2
 	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V7 // Walker.Start
-	Get V7; Get V5; F64x2Sub; Set V4
-	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Lt; Set V2
-	Get V5; Get V7; F64x2Lt; Set V7
+	Get V7; Get V3; F64x2Sub; Set V5
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
+	Get V5; Get V8; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Lt; Set V2
+	Get V3; Get V7; F64x2Lt; Set V7
 	Get V0; Get V2; V128Or; Set V2
 	Get V6; Get V7; V128And; Set V7
 	Get V7; Get V2; V128And; Set V2
 	Get V1; Get V2; V128Or; Set V1
 	Get V6; Get V0; V128And; Set V2
-	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V3; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get R0; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
@@ -14171,10 +14199,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V7 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V7 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
@@ -14188,22 +14216,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V1; Get V2; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -14356,17 +14384,17 @@ to_leaf:
 	Get V5; Get V0; I8x16Swizzle; Get V7; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V5; Get V3; I8x16Swizzle; Get V7; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V1; V128Store $0, $624 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V7; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V7; V128Store $0, $672 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R1; Get R4; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R4 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $384; Set V7 // Block.Refs
 	Get R1; I32WrapI64; V128Load $400; Set V5 // Block.Refs
 	Get V7; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V7; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R4; Get R3; I64Const $0; I64Ne; Select; Set R4
 	Get R5; Get R3; I64Sub; Set R5
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -14634,10 +14662,10 @@ to_vectorMissed4:
 	Get V0; Get V5; F64x2Pmin; Set V5
 	Get V5; Get V0; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
 	Get V7; Get V0; F64x2Pmax; Set V0
-	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -14645,10 +14673,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V7 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V7 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
@@ -14666,14 +14694,14 @@ to_vectorMissed4:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V0; I64x2ExtendLowI32x4S; Set V5
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V7; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V5; V128Store $0, $240 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V7; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; Get V5; V128Store $0, $272 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V1
 	Get V7; Get V1; F64x2Lt; Set V6
@@ -14745,10 +14773,10 @@ cull6:
 	Get R1; Get R4; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R3; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V7 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V7 // Walker.Keys[i], Walker.Best
 	Get V3; Get V7; V128Andnot; Set V3
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R3; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V7 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $672; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V7 // Walker.Keys[i], Walker.Best
 	Get V0; Get V7; V128Andnot; Set V0
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -14758,21 +14786,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R3; I32WrapI64; V128Load $624; Set V7 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $640; Set V5 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $656; Set V7 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $672; Set V5 // Walker.Keys[i]
 	Get V7; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V7; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V1; V128Store $0, $624 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V7; V128Store $0, $640 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V1; V128Store $0, $656 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $672 // Walker.Keys[i]
 	Get R0; Get R4; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $272; Set V7 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $288; Set V5 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $304; Set V7 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $320; Set V5 // Walker.Refs[i]
 	Get V7; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V7; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $320 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R4; I64Const $8; I64Add; Set R4
@@ -14780,14 +14808,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R4 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R4; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R4 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R4 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -14927,15 +14955,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V5 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V7 // partition8[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R7 // Walker.Refs[i]
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
 	Get R1; I32WrapI64; V128Load $384; Set V10 // Block.Refs
 	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V10; Get V5; I8x16Swizzle; Get V4; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V10; Get V7; I8x16Swizzle; Get V4; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V5; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V5; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V7; V128Store $0, $320 // Walker.Refs[i]
 	Get R7; Get R3; Get R2; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R2; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
@@ -15203,10 +15231,10 @@ to_vectorMissed4:
 	Get V5; Get V4; F64x2Pmin; Set V4
 	Get V4; Get V5; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
 	Get V10; Get V5; F64x2Pmax; Set V5
-	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
@@ -15214,10 +15242,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V5; F64x2Le; Set V7 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V5; F64x2Le; Set V10 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V5; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V5; F64x2Le; Set V5 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V5; F64x2Le; Set V7 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V5; F64x2Le; Set V10 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V5; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V5; F64x2Le; Set V5 // Walker.Dist
 	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V7; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
@@ -15231,22 +15259,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V7
 	Get V5; Get V7; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -15427,17 +15455,17 @@ to_leaf:
 	Get V4; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V4; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V1; V128Store $0, $672 // Walker.Keys[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R3 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $384; Set V1 // Block.Refs
 	Get R2; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
 	Get R5; Get R1; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -15515,10 +15543,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R4
 	Get R4; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R1; I64Const $16; I64Add; Set R1
 	Get R1; I64Const $64; I64LtU; BrIf vector3
@@ -15526,10 +15554,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
@@ -15547,14 +15575,14 @@ to_vectorMissed4:
 	Get V2; I64x2ExtendHighI32x4S; Set V2
 	Get V0; I64x2ExtendLowI32x4S; Set V4
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $288 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; F64x2Lt; Set V6
@@ -15626,10 +15654,10 @@ cull6:
 	Get R2; Get R3; I64Sub; Set R4
 	Get R4; I32WrapI64; I32x4Splat; Set V0
 	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V2; Get V1; V128Andnot; Set V2
 	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $640; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $672; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Best
 	Get V0; Get V1; V128Andnot; Set V0
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
@@ -15639,21 +15667,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R1; I32WrapI64; V128Load $624; Set V1 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $656; Set V1 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $672; Set V4 // Walker.Keys[i]
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V1; V128Store $0, $640 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $672 // Walker.Keys[i]
 	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $272; Set V1 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $304; Set V1 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $320; Set V4 // Walker.Refs[i]
 	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R5; Get R1; I64Add; Set R5
 	Get R3; I64Const $8; I64Add; Set R3
@@ -15661,14 +15689,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R3 // Walker.Refs[i]
+	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R3 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -15782,15 +15810,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V2 // partition8[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R7 // Walker.Refs[i]
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R2 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $384; Set V1 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Set V3 // Block.Refs
 	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $304 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R7; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R5; Get R3; I64Sub; Set R5
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -15852,10 +15880,10 @@ to_vectorMissed4:
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Eq; BrIf to_vectorMissed4
 	V128Const $0xbff0000000000000, $0xbff0000000000000; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R4; I64Add; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
@@ -15863,10 +15891,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V0; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V0; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V0; F64x2Le; Set V0 // Walker.Dist
 	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
@@ -15880,22 +15908,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
 	Get R0; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part13
 	End                                  // to_miss1
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R2 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part13
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R2; I64Store32 $0, $24 // Walker.Leaf
 	Get R5; I64Const $1; I64Sub; Set R5
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R2 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R2 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -16010,15 +16038,15 @@ to_leaf:
 	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V11 // partition8[i]
 	Get R7; I32WrapI64; V128Load $16; Set V5 // partition8[i]
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R7 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R7 // Walker.Refs[i]
 	Get R2; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	Get R2; I32WrapI64; V128Load $384; Set V4 // Block.Refs
 	Get R2; I32WrapI64; V128Load $400; Set V9 // Block.Refs
 	Get V4; Get V11; I8x16Swizzle; Get V9; Get V11; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V11
 	Get V4; Get V5; I8x16Swizzle; Get V9; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get R3; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V11; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V5; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V11; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Walker.Refs[i]
 	Get R7; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R1; I64Sub; Set R6
 	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
@@ -16625,10 +16653,10 @@ to_vectorMissed4:
 	Get V4; Get V5; F64x2Pmin; Set V5
 	Get R0; Get R4; I64Add; I32WrapI64; Get V5; V128Store $0, $432 // Capsule.Point[i]
 	Get R0; Get R4; I64Add; I32WrapI64; Get V9; V128Store $0, $240 // Capsule.Facing[i]
-	Get R3; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $208 // Walker.Dist[i]
+	Get R3; Get R4; I64Add; I32WrapI64; Get V11; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R3; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R3; Get R4; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R4; I64Const $16; I64Add; Set R4
 	Get R4; I64Const $64; I64LtU; BrIf vector3
@@ -16636,10 +16664,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R3; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Walker.Best
-	Get R3; I32WrapI64; V128Load $208; Get V11; F64x2Le; Set V5 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $224; Get V11; F64x2Le; Set V4 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $240; Get V11; F64x2Le; Set V9 // Walker.Dist
-	Get R3; I32WrapI64; V128Load $256; Get V11; F64x2Le; Set V11 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $240; Get V11; F64x2Le; Set V5 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $256; Get V11; F64x2Le; Set V4 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $272; Get V11; F64x2Le; Set V9 // Walker.Dist
+	Get R3; I32WrapI64; V128Load $288; Get V11; F64x2Le; Set V11 // Walker.Dist
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V11; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
 	Get V5; Get R2; I32WrapI64; V128Load $32; Get R3; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
@@ -16653,22 +16681,22 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Set V5
 	Get V11; Get V5; I8x16NarrowI16x8S; Set V11
 	Get V11; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
 	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R3; I32WrapI64; Get R3; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss1
 	Br to_part14
 	End                                  // to_miss1
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_part14
 	Get R3; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
 	Get R3; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R6; I64Const $1; I64Sub; Set R6
-	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R3; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -16850,17 +16878,17 @@ to_leaf:
 	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V4; Get V6; I8x16Swizzle; Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	Get R4; I32WrapI64; V128Load $384; Set V0 // Block.Refs
 	Get R4; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V6; V128Store $0, $288 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V6; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R7; Get R3; I64Sub; Set R7
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -17385,10 +17413,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V2; F64x2Lt; Set V6
 	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
 	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $688; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -17396,10 +17424,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 	Get V6; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
@@ -17417,14 +17445,14 @@ to_vectorMissed4:
 	Get V6; I64x2ExtendHighI32x4S; Set V6
 	Get V2; I64x2ExtendLowI32x4S; Set V4
 	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
-	Get R1; I32WrapI64; Get V6; V128Store $0, $224 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
+	Get R1; I32WrapI64; Get V6; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; F64x2Lt; Set V1
@@ -17496,10 +17524,10 @@ cull6:
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V6
-	Get R3; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V6; Get V0; V128Andnot; Set V6
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $672; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -17509,21 +17537,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V6 // partition8[i]
-	Get R3; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $672; Set V4 // Walker.Keys[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $320; Set V4 // Walker.Refs[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $288 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $320 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R7; Get R3; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5
@@ -17531,14 +17559,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.
@@ -17720,17 +17748,17 @@ to_leaf:
 	Get V0; Get V7; I8x16Swizzle; Get V3; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V8; I8x16Swizzle; Get V3; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R6 // Walker.Refs[i]
+	Get R6; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V3; V128Store $0, $672 // Walker.Keys[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	Get R4; I32WrapI64; V128Load $384; Set V3 // Block.Refs
 	Get R4; I32WrapI64; V128Load $400; Set V0 // Block.Refs
 	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V7; V128Store $0, $272 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V8; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R7; Get R3; I64Sub; Set R7
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -18610,10 +18638,10 @@ to_vectorMissed4:
 	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V8
 	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
 	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $688; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone5
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector3
@@ -18621,10 +18649,10 @@ to_vectorMissed4:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V7; F64x2Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V7; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V7; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V7; F64x2Le; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V7; F64x2Le; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V7; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V7; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V7; F64x2Le; Set V7 // Walker.Dist
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
 	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
@@ -18642,14 +18670,14 @@ to_vectorMissed4:
 	Get V8; I64x2ExtendHighI32x4S; Set V8
 	Get V7; I64x2ExtendLowI32x4S; Set V0
 	Get V7; I64x2ExtendHighI32x4S; Set V7
-	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
-	Get R1; I32WrapI64; Get V3; V128Store $0, $208 // Walker.Dist
-	Get R1; I32WrapI64; Get V8; V128Store $0, $224 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V7; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; Get V3; V128Store $0, $240 // Walker.Dist
+	Get R1; I32WrapI64; Get V8; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Dist
+	Get R1; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
 	V128Const $0x0, $0x0; Set V2
 	Get V3; Get V2; F64x2Lt; Set V9
@@ -18721,10 +18749,10 @@ cull6:
 	Get R4; Get R5; I64Sub; Set R2
 	Get R2; I32WrapI64; I32x4Splat; Set V7
 	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R3; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V8; Get V3; V128Andnot; Set V8
 	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
-	Get R3; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R3; I32WrapI64; V128Load $672; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V7; Get V3; V128Andnot; Set V7
 	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
 	Get SP; Get V7; V128Store $0, $0     // pin
@@ -18734,21 +18762,21 @@ cull6:
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $0; Set V7 // partition8[i]
 	Get R6; I32WrapI64; V128Load $16; Set V8 // partition8[i]
-	Get R3; I32WrapI64; V128Load $624; Set V3 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $640; Set V0 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $656; Set V3 // Walker.Keys[i]
+	Get R3; I32WrapI64; V128Load $672; Set V0 // Walker.Keys[i]
 	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V3; V128Store $0, $640 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $672 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $272; Set V3 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $288; Set V0 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $304; Set V3 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $320; Set V0 // Walker.Refs[i]
 	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V7; V128Store $0, $272 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $320 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R7; Get R3; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5
@@ -18756,14 +18784,14 @@ cull6:
 	End                                  // cull6
 	End                                  // to_miss1
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	Br next
 	End                                  // next
 	End                                  // to_found2
 	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	End                                  // to_done
 
 	// Record where to resume.

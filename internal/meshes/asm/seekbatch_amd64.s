@@ -963,7 +963,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -980,43 +980,45 @@ step1:
 	MOVBLZX 33(DI), R8                   // Walker.Near[1]
 	MOVBLZX 35(DI), R11                  // Walker.Far[0]
 	MOVBLZX 36(DI), R12                  // Walker.Far[1]
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(DI), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(DI), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (R10)(R11*4), Y3             // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (R10)(SI*4), Y1              // Block.NearX
+	VBROADCASTSS 48(DI), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 64(DI), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 80(DI), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (R10)(R11*4), Y2             // Block.FarX
+	VBROADCASTSS 56(DI), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 72(DI), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 84(DI), Y3              // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
-	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(DI), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R12*4), Y4             // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (R10)(R8*4), Y3              // Block.NearY
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 68(DI), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R12*4), Y3             // Block.FarY
+	VBROADCASTSS 60(DI), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 76(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
 	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPOR Y2, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
@@ -1026,12 +1028,12 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 500(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 144(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -1114,7 +1116,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -1124,16 +1126,16 @@ step6:
 	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VBROADCASTSS 88(DI), Y1              // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(R10), Y3                 // Leaf.Y0
-	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VBROADCASTSS 92(DI), Y4              // Walker.Origin[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 88(DI), Y7              // Walker.Dir[0]
+	VBROADCASTSS 96(DI), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 92(DI), Y10             // Walker.Dir[1]
+	VBROADCASTSS 100(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -1156,17 +1158,19 @@ step6:
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y3
 	VADDPS Y3, Y1, Y1
-	VMINPS Y4, Y11, Y3
-	VMAXPS Y4, Y11, Y4
 	VADDPS Y1, Y0, Y0
 	VMULPS fill3500000035000000<>+0(SB), Y0, Y0
+	VMINPS Y4, Y11, Y1
+	VMAXPS Y4, Y11, Y3
+	VBROADCASTSS 112(DI), Y4             // Walker.Blur
+	VADDPS Y4, Y0, Y0
 	VADDPS fill380000003800000<>+0(SB), Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y1
-	VCMPPS $0x11, Y3, Y0, Y7
-	VCMPPS $0x11, Y1, Y4, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y0, Y4
+	VCMPPS $0x11, Y1, Y0, Y7
+	VCMPPS $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPS $0x11, Y1, Y3, Y1
-	VCMPPS $0x11, Y4, Y0, Y0
+	VCMPPS $0x11, Y4, Y1, Y1
+	VCMPPS $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
@@ -1174,7 +1178,7 @@ step6:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(DI), Y5              // Walker.Per
+	VBROADCASTSS 104(DI), Y5             // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -1182,7 +1186,7 @@ step6:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(DI), Y4             // Walker.Spread
+	VBROADCASTSS 108(DI), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -1218,11 +1222,11 @@ step6:
 	VMOVMSKPS Y1, SI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	VMOVUPS Y0, 116(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 148(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -1315,7 +1319,7 @@ passed7:
 
 step11:
 	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -1326,14 +1330,14 @@ step11:
 	ADDQ $+1, R9
 	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPS $0x1e, 104(DI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 116(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, R11
 	CMPQ R11, $+0
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	VBROADCASTSS 44(DI), Y0              // Walker.Best
-	VMOVUPS 104(DI), Y1                  // Walker.Dist
+	VMOVUPS 116(DI), Y1                  // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
@@ -1348,13 +1352,13 @@ step11:
 	SHLQ $0x03, R10
 	ADDQ SI, R10
 	VBROADCASTSS X1, Y1
-	VCMPPS $0x00, 104(DI), Y1, Y1        // Walker.Dist
+	VCMPPS $0x00, 116(DI), Y1, Y1        // Walker.Dist
 	VMOVMSKPS Y1, SI
 	TZCNTQ SI, SI
 	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
 	MOVL 16(DI), R11                     // Walker.Face
 	ORQ SI, R8
-	VCMPPS $0x1e, 104(DI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 116(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, SI
 	CMPQ SI, $+0
 	CMOVQNE R10, R11
@@ -1378,7 +1382,7 @@ cull13:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 84(DI), Y2              // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -1386,10 +1390,10 @@ cull13:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 136(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 500(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 148(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -1397,11 +1401,11 @@ cull13:
 	JCS cull13
 	MOVQ $+0, SI
 	MOVL SI, 28(DI)                      // Walker.Lanes
-	MOVL 132(DI)(R9*4), R10              // Walker.Refs[i]
+	MOVL 144(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 148(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
 	MOVL R8, (DI)                        // Walker.Next
 	MOVL R9, 4(DI)                       // Walker.Top
@@ -1503,7 +1507,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -1520,31 +1524,33 @@ step1:
 	MOVBLZX 33(DI), R8                   // Walker.Near[1]
 	MOVBLZX 35(DI), R11                  // Walker.Far[0]
 	MOVBLZX 36(DI), R12                  // Walker.Far[1]
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 64(DI), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 80(DI), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (R10)(R11*4), Y3             // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (R10)(SI*4), Y1              // Block.NearX
+	VBROADCASTSS 48(DI), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 64(DI), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 80(DI), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (R10)(R11*4), Y2             // Block.FarX
+	VBROADCASTSS 56(DI), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 72(DI), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 84(DI), Y3              // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
-	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 68(DI), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R12*4), Y4             // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (R10)(R8*4), Y3              // Block.NearY
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 68(DI), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R12*4), Y3             // Block.FarY
+	VBROADCASTSS 60(DI), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 76(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, SI
@@ -1560,10 +1566,10 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 144(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -1646,7 +1652,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -1656,16 +1662,16 @@ step6:
 	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VBROADCASTSS 88(DI), Y1              // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y2
 	VMOVUPS 128(R10), Y3                 // Leaf.Y0
-	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VBROADCASTSS 92(DI), Y4              // Walker.Origin[1]
 	VSUBPS Y4, Y3, Y5
 	VMOVUPS 192(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 88(DI), Y7              // Walker.Dir[0]
+	VBROADCASTSS 96(DI), Y7              // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 224(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 92(DI), Y10             // Walker.Dir[1]
+	VBROADCASTSS 100(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y11
 	VADDPS Y11, Y8, Y8
 
@@ -1688,17 +1694,19 @@ step6:
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y3
 	VADDPS Y3, Y1, Y1
-	VMINPS Y4, Y11, Y3
-	VMAXPS Y4, Y11, Y4
 	VADDPS Y1, Y0, Y0
 	VMULPS fill3500000035000000<>+0(SB), Y0, Y0
+	VMINPS Y4, Y11, Y1
+	VMAXPS Y4, Y11, Y3
+	VBROADCASTSS 112(DI), Y4             // Walker.Blur
+	VADDPS Y4, Y0, Y0
 	VADDPS fill380000003800000<>+0(SB), Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y1
-	VCMPPS $0x11, Y3, Y0, Y7
-	VCMPPS $0x11, Y1, Y4, Y10
+	VPXOR fill8000000080000000<>+0(SB), Y0, Y4
+	VCMPPS $0x11, Y1, Y0, Y7
+	VCMPPS $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPS $0x11, Y1, Y3, Y1
-	VCMPPS $0x11, Y4, Y0, Y0
+	VCMPPS $0x11, Y4, Y1, Y1
+	VCMPPS $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
@@ -1706,7 +1714,7 @@ step6:
 	VMULPS Y5, Y9, Y2
 	VADDPS Y2, Y1, Y3
 	VDIVPS Y8, Y3, Y4
-	VBROADCASTSS 96(DI), Y5              // Walker.Per
+	VBROADCASTSS 104(DI), Y5             // Walker.Per
 	VMULPS Y5, Y4, Y6
 	VADDPS fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
@@ -1714,7 +1722,7 @@ step6:
 	VADDPS Y2, Y1, Y1
 	VADDPS fill380000003800000<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y2
-	VBROADCASTSS 100(DI), Y4             // Walker.Spread
+	VBROADCASTSS 108(DI), Y4             // Walker.Spread
 	VMULPS Y4, Y2, Y2
 	VADDPS Y2, Y1, Y1
 	VMULPS fill3b4000003b400000<>+0(SB), Y1, Y2
@@ -1748,11 +1756,11 @@ step6:
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, SI
-	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	VMOVUPS Y0, 116(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 148(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -1858,7 +1866,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -1908,11 +1916,11 @@ step1:
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 500(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 144(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -1995,7 +2003,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -2089,7 +2097,7 @@ step6:
 	VMOVMSKPS Y1, R10
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	VMOVUPS Y0, 116(DI)                  // Walker.Dist
 	CMPQ R10, $+0
 	JEQ miss8
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -2141,7 +2149,7 @@ cull10:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 488(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 500(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -2149,10 +2157,10 @@ cull10:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 488(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 488(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 136(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 500(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 500(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 148(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -2169,7 +2177,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 148(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -2275,7 +2283,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -2318,10 +2326,10 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 132(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 144(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 128(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 128(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 136(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 148(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -2404,7 +2412,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+840, SI, DI
+	IMUL3Q $+852, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -2496,7 +2504,7 @@ step6:
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, SI
-	VMOVUPS Y0, 104(DI)                  // Walker.Dist
+	VMOVUPS Y0, 116(DI)                  // Walker.Dist
 	CMPQ SI, $+0
 	JEQ miss8
 	MOVL SI, 28(DI)                      // Walker.Lanes
@@ -2507,7 +2515,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 136(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 148(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -2613,7 +2621,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -2632,54 +2640,57 @@ step1:
 	MOVBLZX 35(DI), R12                  // Walker.Far[0]
 	MOVBLZX 36(DI), R13                  // Walker.Far[1]
 	MOVBLZX 37(DI), R14                  // Walker.Far[2]
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(DI), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(DI), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (R10)(R12*4), Y3             // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (R10)(SI*4), Y1              // Block.NearX
+	VBROADCASTSS 48(DI), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 72(DI), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 96(DI), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (R10)(R12*4), Y2             // Block.FarX
+	VBROADCASTSS 60(DI), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 84(DI), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 100(DI), Y3             // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
-	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(DI), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R13*4), Y4             // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (R10)(R8*4), Y3              // Block.NearY
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 76(DI), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R13*4), Y3             // Block.FarY
+	VBROADCASTSS 64(DI), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 88(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(DI), Y3              // Walker.From[2]
-	VMOVUPS (R10)(R11*4), Y4             // Block.NearZ
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(DI), Y5              // Walker.InvNear[2]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R14*4), Y4             // Block.FarZ
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS (R10)(R11*4), Y3             // Block.NearZ
+	VBROADCASTSS 56(DI), Y4              // Walker.From[2]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 80(DI), Y4              // Walker.InvNear[2]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R14*4), Y3             // Block.FarZ
+	VBROADCASTSS 68(DI), Y4              // Walker.To[2]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 92(DI), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
 	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPOR Y2, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
@@ -2689,12 +2700,12 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 524(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 168(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -2781,7 +2792,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -2791,23 +2802,23 @@ step6:
 	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VBROADCASTSS 104(DI), Y1             // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(R10), Y2                 // Leaf.Y0
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
+	VBROADCASTSS 108(DI), Y3             // Walker.Origin[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(R10), Y4                 // Leaf.Z0
-	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
+	VBROADCASTSS 112(DI), Y5             // Walker.Origin[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 104(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSS 116(DI), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 108(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSS 120(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(R10), Y9                 // Leaf.NormalZ
-	VBROADCASTSS 112(DI), Y11            // Walker.Dir[2]
+	VBROADCASTSS 124(DI), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -2850,21 +2861,24 @@ step6:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(R10), Y7                 // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(DI), Y9             // Walker.Spread
+	VBROADCASTSS 132(DI), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
-	VMINPS Y0, Y10, Y7
-	VMINPS Y2, Y7, Y7
+	VBROADCASTSS 136(DI), Y11            // Walker.Blur
+	VMULPS Y11, Y7, Y7
+	VMINPS Y0, Y10, Y11
+	VMINPS Y2, Y11, Y11
 	VMAXPS Y0, Y10, Y0
 	VMAXPS Y2, Y0, Y0
 	VMULPS fill3540000035400000<>+0(SB), Y4, Y2
+	VADDPS Y7, Y2, Y2
 	VADDPS fill380000003800000<>+0(SB), Y2, Y2
 	VPXOR fill8000000080000000<>+0(SB), Y2, Y4
-	VCMPPS $0x11, Y7, Y2, Y10
-	VCMPPS $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPS $0x11, Y4, Y7, Y4
+	VCMPPS $0x11, Y11, Y2, Y7
+	VCMPPS $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPS $0x11, Y4, Y11, Y4
 	VCMPPS $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 
@@ -2875,9 +2889,9 @@ step6:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(DI), Y6             // Walker.Per
-	VMULPS Y6, Y5, Y7
-	VADDPS fill0<>+0(SB), Y7, Y7
+	VBROADCASTSS 128(DI), Y6             // Walker.Per
+	VMULPS Y6, Y5, Y10
+	VADDPS fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y2, Y2
 	VADDPS Y2, Y1, Y1
@@ -2893,18 +2907,18 @@ step6:
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
 	VBROADCASTSS 40(DI), Y3              // Walker.Start
-	VSUBPS Y7, Y3, Y4
+	VSUBPS Y10, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
 	VCMPPS $0x11, Y4, Y1, Y1
-	VCMPPS $0x11, Y3, Y7, Y3
+	VCMPPS $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y7, Y2, Y1
+	VBLENDVPS Y1, Y10, Y2, Y1
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
@@ -2920,11 +2934,11 @@ step6:
 	VMOVMSKPS Y1, SI
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	VMOVUPS Y0, 140(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 172(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -3021,7 +3035,7 @@ passed7:
 
 step11:
 	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -3032,14 +3046,14 @@ step11:
 	ADDQ $+1, R9
 	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPS $0x1e, 124(DI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 140(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, R11
 	CMPQ R11, $+0
 	JNE doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	VBROADCASTSS 44(DI), Y0              // Walker.Best
-	VMOVUPS 124(DI), Y1                  // Walker.Dist
+	VMOVUPS 140(DI), Y1                  // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPS X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
@@ -3054,13 +3068,13 @@ step11:
 	SHLQ $0x03, R10
 	ADDQ SI, R10
 	VBROADCASTSS X1, Y1
-	VCMPPS $0x00, 124(DI), Y1, Y1        // Walker.Dist
+	VCMPPS $0x00, 140(DI), Y1, Y1        // Walker.Dist
 	VMOVMSKPS Y1, SI
 	TZCNTQ SI, SI
 	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
 	MOVL 16(DI), R11                     // Walker.Face
 	ORQ SI, R8
-	VCMPPS $0x1e, 124(DI), Y0, Y0        // Walker.Dist
+	VCMPPS $0x1e, 140(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPS Y0, SI
 	CMPQ SI, $+0
 	CMOVQNE R10, R11
@@ -3084,7 +3098,7 @@ cull13:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 100(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -3092,10 +3106,10 @@ cull13:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 156(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 524(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 172(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -3103,11 +3117,11 @@ cull13:
 	JCS cull13
 	MOVQ $+0, SI
 	MOVL SI, 28(DI)                      // Walker.Lanes
-	MOVL 152(DI)(R9*4), R10              // Walker.Refs[i]
+	MOVL 168(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 172(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
 	MOVL R8, (DI)                        // Walker.Next
 	MOVL R9, 4(DI)                       // Walker.Top
@@ -3213,7 +3227,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -3232,42 +3246,45 @@ step1:
 	MOVBLZX 35(DI), R12                  // Walker.Far[0]
 	MOVBLZX 36(DI), R13                  // Walker.Far[1]
 	MOVBLZX 37(DI), R14                  // Walker.Far[2]
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
-	VMOVUPS (R10)(SI*4), Y2              // Block.NearX
-	VSUBPS Y1, Y2, Y2
-	VBROADCASTSS 72(DI), Y3              // Walker.InvNear[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 96(DI), Y3              // Walker.Floor
-	VMAXPS Y3, Y2, Y2
-	VMOVUPS (R10)(R12*4), Y3             // Block.FarX
-	VSUBPS Y1, Y3, Y1
+	VMOVUPS (R10)(SI*4), Y1              // Block.NearX
+	VBROADCASTSS 48(DI), Y2              // Walker.From[0]
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS 72(DI), Y2              // Walker.InvNear[0]
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS 96(DI), Y2              // Walker.Floor
+	VMAXPS Y2, Y1, Y1
+	VMOVUPS (R10)(R12*4), Y2             // Block.FarX
+	VBROADCASTSS 60(DI), Y3              // Walker.To[0]
+	VSUBPS Y3, Y2, Y2
 	VBROADCASTSS 84(DI), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
+	VMULPS Y3, Y2, Y2
 	VBROADCASTSS 100(DI), Y3             // Walker.Limit
-	VMINPS Y3, Y1, Y1
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
-	VMOVUPS (R10)(R8*4), Y4              // Block.NearY
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 76(DI), Y5              // Walker.InvNear[1]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R13*4), Y4             // Block.FarY
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y3, Y2, Y2
+	VMOVUPS (R10)(R8*4), Y3              // Block.NearY
+	VBROADCASTSS 52(DI), Y4              // Walker.From[1]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 76(DI), Y4              // Walker.InvNear[1]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R13*4), Y3             // Block.FarY
+	VBROADCASTSS 64(DI), Y4              // Walker.To[1]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 88(DI), Y4              // Walker.InvFar[1]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VBROADCASTSS 56(DI), Y3              // Walker.From[2]
-	VMOVUPS (R10)(R11*4), Y4             // Block.NearZ
-	VSUBPS Y3, Y4, Y4
-	VBROADCASTSS 80(DI), Y5              // Walker.InvNear[2]
-	VMULPS Y5, Y4, Y4
-	VMAXPS Y2, Y4, Y2
-	VMOVUPS (R10)(R14*4), Y4             // Block.FarZ
-	VSUBPS Y3, Y4, Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS (R10)(R11*4), Y3             // Block.NearZ
+	VBROADCASTSS 56(DI), Y4              // Walker.From[2]
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS 80(DI), Y4              // Walker.InvNear[2]
+	VMULPS Y4, Y3, Y3
+	VMAXPS Y1, Y3, Y1
+	VMOVUPS (R10)(R14*4), Y3             // Block.FarZ
+	VBROADCASTSS 68(DI), Y4              // Walker.To[2]
+	VSUBPS Y4, Y3, Y3
 	VBROADCASTSS 92(DI), Y4              // Walker.InvFar[2]
 	VMULPS Y4, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VCMPPS $0x11, Y2, Y1, Y1
+	VMINPS Y2, Y3, Y2
+	VCMPPS $0x11, Y1, Y2, Y1
 
 	// Take the first child that passes.
 	MOVQ $+255, SI
@@ -3283,10 +3300,10 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 168(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -3373,7 +3390,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -3383,23 +3400,23 @@ step6:
 	ADDQ SI, R10
 	SUBQ $+8, R10
 	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VBROADCASTSS 48(DI), Y1              // Walker.From[0]
+	VBROADCASTSS 104(DI), Y1             // Walker.Origin[0]
 	VSUBPS Y1, Y0, Y1
 	VMOVUPS 160(R10), Y2                 // Leaf.Y0
-	VBROADCASTSS 52(DI), Y3              // Walker.From[1]
+	VBROADCASTSS 108(DI), Y3             // Walker.Origin[1]
 	VSUBPS Y3, Y2, Y3
 	VMOVUPS 256(R10), Y4                 // Leaf.Z0
-	VBROADCASTSS 56(DI), Y5              // Walker.From[2]
+	VBROADCASTSS 112(DI), Y5             // Walker.Origin[2]
 	VSUBPS Y5, Y4, Y5
 	VMOVUPS 352(R10), Y6                 // Leaf.NormalX
-	VBROADCASTSS 104(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSS 116(DI), Y7             // Walker.Dir[0]
 	VMULPS Y7, Y6, Y8
 	VMOVUPS 384(R10), Y9                 // Leaf.NormalY
-	VBROADCASTSS 108(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSS 120(DI), Y10            // Walker.Dir[1]
 	VMULPS Y10, Y9, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS 416(R10), Y9                 // Leaf.NormalZ
-	VBROADCASTSS 112(DI), Y11            // Walker.Dir[2]
+	VBROADCASTSS 124(DI), Y11            // Walker.Dir[2]
 	VMULPS Y11, Y9, Y9
 	VADDPS Y9, Y8, Y8
 
@@ -3442,21 +3459,24 @@ step6:
 	VADDPS Y7, Y4, Y4
 	VMOVUPS 480(R10), Y7                 // Leaf.Size
 	VADDPS Y7, Y4, Y4
-	VBROADCASTSS 120(DI), Y9             // Walker.Spread
+	VBROADCASTSS 132(DI), Y9             // Walker.Spread
 	VADDPS Y9, Y9, Y11
 	VMULPS Y11, Y4, Y4
 	VMULPS Y7, Y4, Y4
-	VMINPS Y0, Y10, Y7
-	VMINPS Y2, Y7, Y7
+	VBROADCASTSS 136(DI), Y11            // Walker.Blur
+	VMULPS Y11, Y7, Y7
+	VMINPS Y0, Y10, Y11
+	VMINPS Y2, Y11, Y11
 	VMAXPS Y0, Y10, Y0
 	VMAXPS Y2, Y0, Y0
 	VMULPS fill3540000035400000<>+0(SB), Y4, Y2
+	VADDPS Y7, Y2, Y2
 	VADDPS fill380000003800000<>+0(SB), Y2, Y2
 	VPXOR fill8000000080000000<>+0(SB), Y2, Y4
-	VCMPPS $0x11, Y7, Y2, Y10
-	VCMPPS $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPS $0x11, Y4, Y7, Y4
+	VCMPPS $0x11, Y11, Y2, Y7
+	VCMPPS $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPS $0x11, Y4, Y11, Y4
 	VCMPPS $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 
@@ -3467,9 +3487,9 @@ step6:
 	VADDPS Y2, Y1, Y4
 	VADDPS Y3, Y4, Y4
 	VDIVPS Y8, Y4, Y5
-	VBROADCASTSS 116(DI), Y6             // Walker.Per
-	VMULPS Y6, Y5, Y7
-	VADDPS fill0<>+0(SB), Y7, Y7
+	VBROADCASTSS 128(DI), Y6             // Walker.Per
+	VMULPS Y6, Y5, Y10
+	VADDPS fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffff7fffffff<>+0(SB), Y2, Y2
 	VADDPS Y2, Y1, Y1
@@ -3485,18 +3505,18 @@ step6:
 	VMULPS fill3540000035400000<>+0(SB), Y1, Y1
 	VMULPS Y6, Y1, Y1
 	VBROADCASTSS 40(DI), Y3              // Walker.Start
-	VSUBPS Y7, Y3, Y4
+	VSUBPS Y10, Y3, Y4
 	VPAND fill7fffffff7fffffff<>+0(SB), Y8, Y5
 	VMULPS Y5, Y4, Y4
 	VCMPPS $0x11, Y4, Y1, Y1
-	VCMPPS $0x11, Y3, Y7, Y3
+	VCMPPS $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y7, Y2, Y1
+	VBLENDVPS Y1, Y10, Y2, Y1
 	VBLENDVPS Y0, fill7f8000007f800000<>+0(SB), Y1, Y0
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
@@ -3510,11 +3530,11 @@ step6:
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, SI
-	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	VMOVUPS Y0, 140(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 172(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -3624,7 +3644,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -3682,11 +3702,11 @@ step1:
 	VPBROADCASTD (R12)(R11*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 524(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 168(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -3773,7 +3793,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -4054,7 +4074,7 @@ step6:
 	VMOVMSKPS Y1, R10
 	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	VMOVUPS Y0, 140(DI)                  // Walker.Dist
 	CMPQ R10, $+0
 	JEQ miss8
 	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
@@ -4106,7 +4126,7 @@ cull10:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 508(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 524(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 44(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -4114,10 +4134,10 @@ cull10:
 	LEAQ partition4<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 508(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 508(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 156(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 524(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 524(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 172(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -4134,7 +4154,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 172(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -4244,7 +4264,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -4295,10 +4315,10 @@ step1:
 	LEAQ partition4<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition4[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 152(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 168(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 192(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 192(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 156(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 172(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -4385,7 +4405,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+860, SI, DI
+	IMUL3Q $+876, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -4664,7 +4684,7 @@ step6:
 	VPCMPEQD (R10), Y2, Y2               // Leaf.Faces
 	VPANDN Y1, Y2, Y1
 	VMOVMSKPS Y1, SI
-	VMOVUPS Y0, 124(DI)                  // Walker.Dist
+	VMOVUPS Y0, 140(DI)                  // Walker.Dist
 	CMPQ SI, $+0
 	JEQ miss8
 	MOVL SI, 28(DI)                      // Walker.Lanes
@@ -4675,7 +4695,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 156(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 172(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -4785,7 +4805,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -4809,57 +4829,59 @@ step1:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 120(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (R10)(R11*8), Y5             // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(DI), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(DI), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
-	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(DI), Y10             // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (R10)(R12*8), Y9             // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(DI), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(R10)(SI*8), Y9            // Block.NearX
-	VSUBPD Y1, Y9, Y9
-	VMULPD Y3, Y9, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(R10)(R11*8), Y4           // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VBROADCASTSD 72(DI), Y5              // Walker.To[0]
+	VMOVUPS (R10)(R11*8), Y6             // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 104(DI), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 128(DI), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(DI), Y9              // Walker.From[1]
+	VMOVUPS (R10)(R8*8), Y10             // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 96(DI), Y11             // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 80(DI), Y10             // Walker.To[1]
+	VMOVUPS (R10)(R12*8), Y12            // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 112(DI), Y13            // Walker.InvFar[1]
+	VMULPD Y13, Y12, Y12
+	VMINPD Y6, Y12, Y6
+	VCMPPD $0x11, Y2, Y6, Y6
+	VMOVUPS 32(R10)(SI*8), Y12           // Block.NearX
+	VSUBPD Y1, Y12, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(R10)(R11*8), Y3           // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(R10)(R8*8), Y4            // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
-	VSHUFPS $0xdd, Y1, Y5, Y1
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarY
+	VSUBPD Y10, Y4, Y4
+	VMULPD Y13, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y3
+	VSHUFPS $0xdd, Y3, Y6, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMPD $0xd8, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
+	VPOR Y0, Y2, Y0
+	VPOR Y3, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
@@ -4869,12 +4891,12 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 608(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 252(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -4960,7 +4982,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -4976,16 +4998,16 @@ vector8:
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VBROADCASTSD 136(DI), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R11), Y3                 // Leaf.Y0
-	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
+	VBROADCASTSD 144(DI), Y4             // Walker.Origin[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 136(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 152(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 144(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 160(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -5008,17 +5030,19 @@ vector8:
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y3
 	VADDPD Y3, Y1, Y1
-	VMINPD Y4, Y11, Y3
-	VMAXPD Y4, Y11, Y4
 	VADDPD Y1, Y0, Y0
 	VMULPD fill3cd0000000000000<>+0(SB), Y0, Y0
+	VMINPD Y4, Y11, Y1
+	VMAXPD Y4, Y11, Y3
+	VBROADCASTSD 184(DI), Y4             // Walker.Blur
+	VADDPD Y4, Y0, Y0
 	VADDPD fill170000000000000<>+0(SB), Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y1
-	VCMPPD $0x11, Y3, Y0, Y7
-	VCMPPD $0x11, Y1, Y4, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y0, Y4
+	VCMPPD $0x11, Y1, Y0, Y7
+	VCMPPD $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPD $0x11, Y1, Y3, Y1
-	VCMPPD $0x11, Y4, Y0, Y0
+	VCMPPD $0x11, Y4, Y1, Y1
+	VCMPPD $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R11
@@ -5030,7 +5054,7 @@ vector8:
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(DI), Y5             // Walker.Per
+	VBROADCASTSD 168(DI), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -5038,7 +5062,7 @@ vector8:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(DI), Y4             // Walker.Spread
+	VBROADCASTSD 176(DI), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3e80000000000000<>+0(SB), Y1, Y2
@@ -5060,12 +5084,12 @@ vector8:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone10
 
 vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone10:
 	ADDQ $+32, SI
@@ -5074,8 +5098,8 @@ vectorDone10:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -5090,15 +5114,15 @@ vectorDone10:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(DI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(DI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(DI)                  // Walker.Dist
-	VMOVUPS Y1, 200(DI)                  // Walker.Dist
+	VBLENDVPD Y1, 224(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(DI)                  // Walker.Dist
+	VMOVUPS Y1, 224(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 256(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -5194,7 +5218,7 @@ passed7:
 
 step14:
 	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -5205,8 +5229,8 @@ step14:
 	ADDQ $+1, R9
 	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPD $0x1e, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 224(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, R11
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -5216,8 +5240,8 @@ step14:
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VMOVUPS 168(DI), Y1                  // Walker.Dist
-	VMINPD 200(DI), Y1, Y1               // Walker.Dist
+	VMOVUPS 192(DI), Y1                  // Walker.Dist
+	VMINPD 224(DI), Y1, Y1               // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPD X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
@@ -5230,8 +5254,8 @@ step14:
 	SHLQ $0x03, R10
 	ADDQ SI, R10
 	VBROADCASTSD X1, Y1
-	VCMPPD $0x00, 168(DI), Y1, Y2        // Walker.Dist
-	VCMPPD $0x00, 200(DI), Y1, Y1        // Walker.Dist
+	VCMPPD $0x00, 192(DI), Y1, Y2        // Walker.Dist
+	VCMPPD $0x00, 224(DI), Y1, Y1        // Walker.Dist
 	VMOVMSKPD Y2, SI
 	VMOVMSKPD Y1, R11
 	SHLQ $0x04, R11
@@ -5240,8 +5264,8 @@ step14:
 	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
 	MOVL 16(DI), R11                     // Walker.Face
 	ORQ SI, R8
-	VCMPPD $0x1e, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 224(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, SI
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -5268,7 +5292,7 @@ cull16:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 132(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -5276,10 +5300,10 @@ cull16:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 232(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 608(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 256(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -5287,11 +5311,11 @@ cull16:
 	JCS cull16
 	MOVQ $+0, SI
 	MOVL SI, 28(DI)                      // Walker.Lanes
-	MOVL 228(DI)(R9*4), R10              // Walker.Refs[i]
+	MOVL 252(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 256(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
 	MOVL R8, (DI)                        // Walker.Next
 	MOVL R9, 4(DI)                       // Walker.Top
@@ -5396,7 +5420,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -5420,41 +5444,43 @@ step1:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 120(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (R10)(R11*8), Y5             // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 104(DI), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 128(DI), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
-	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 96(DI), Y10             // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (R10)(R12*8), Y9             // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(DI), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R10)(SI*8), Y5            // Block.NearX
-	VSUBPD Y1, Y5, Y5
-	VMULPD Y3, Y5, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(R10)(R11*8), Y4           // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VBROADCASTSD 72(DI), Y5              // Walker.To[0]
+	VMOVUPS (R10)(R11*8), Y6             // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 104(DI), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 128(DI), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(DI), Y9              // Walker.From[1]
+	VMOVUPS (R10)(R8*8), Y10             // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 96(DI), Y11             // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 80(DI), Y10             // Walker.To[1]
+	VMOVUPS (R10)(R12*8), Y12            // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 112(DI), Y13            // Walker.InvFar[1]
+	VMULPD Y13, Y12, Y12
+	VMINPD Y6, Y12, Y6
+	VCMPPD $0x11, Y2, Y6, Y2
+	VMOVUPS 32(R10)(SI*8), Y6            // Block.NearX
+	VSUBPD Y1, Y6, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(R10)(R11*8), Y3           // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(R10)(R8*8), Y4            // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarY
+	VSUBPD Y10, Y4, Y4
+	VMULPD Y13, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -5472,10 +5498,10 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 252(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -5561,7 +5587,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -5577,16 +5603,16 @@ vector8:
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VBROADCASTSD 136(DI), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y2
 	VMOVUPS 192(R11), Y3                 // Leaf.Y0
-	VBROADCASTSD 64(DI), Y4              // Walker.From[1]
+	VBROADCASTSD 144(DI), Y4             // Walker.Origin[1]
 	VSUBPD Y4, Y3, Y5
 	VMOVUPS 320(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 136(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 152(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 384(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 144(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 160(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y11
 	VADDPD Y11, Y8, Y8
 
@@ -5609,17 +5635,19 @@ vector8:
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y3
 	VADDPD Y3, Y1, Y1
-	VMINPD Y4, Y11, Y3
-	VMAXPD Y4, Y11, Y4
 	VADDPD Y1, Y0, Y0
 	VMULPD fill3cd0000000000000<>+0(SB), Y0, Y0
+	VMINPD Y4, Y11, Y1
+	VMAXPD Y4, Y11, Y3
+	VBROADCASTSD 184(DI), Y4             // Walker.Blur
+	VADDPD Y4, Y0, Y0
 	VADDPD fill170000000000000<>+0(SB), Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y1
-	VCMPPD $0x11, Y3, Y0, Y7
-	VCMPPD $0x11, Y1, Y4, Y10
+	VPXOR fill8000000000000000<>+0(SB), Y0, Y4
+	VCMPPD $0x11, Y1, Y0, Y7
+	VCMPPD $0x11, Y4, Y3, Y10
 	VPOR Y10, Y7, Y7
-	VCMPPD $0x11, Y1, Y3, Y1
-	VCMPPD $0x11, Y4, Y0, Y0
+	VCMPPD $0x11, Y4, Y1, Y1
+	VCMPPD $0x11, Y3, Y0, Y0
 	VPAND Y0, Y1, Y0
 	VPCMPEQD fill0<>+0(SB), Y7, Y1
 	VMOVMSKPS Y1, R11
@@ -5631,7 +5659,7 @@ vector8:
 	VMULPD Y5, Y9, Y2
 	VADDPD Y2, Y1, Y3
 	VDIVPD Y8, Y3, Y4
-	VBROADCASTSD 152(DI), Y5             // Walker.Per
+	VBROADCASTSD 168(DI), Y5             // Walker.Per
 	VMULPD Y5, Y4, Y6
 	VADDPD fill0<>+0(SB), Y6, Y6
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
@@ -5639,7 +5667,7 @@ vector8:
 	VADDPD Y2, Y1, Y1
 	VADDPD fill170000000000000<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y2
-	VBROADCASTSD 160(DI), Y4             // Walker.Spread
+	VBROADCASTSD 176(DI), Y4             // Walker.Spread
 	VMULPD Y4, Y2, Y2
 	VADDPD Y2, Y1, Y1
 	VMULPD fill3e80000000000000<>+0(SB), Y1, Y2
@@ -5661,12 +5689,12 @@ vector8:
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
 	VBLENDVPD Y0, Y6, Y2, Y0
 	VBLENDVPD Y1, fill7ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone10
 
 vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone10:
 	ADDQ $+32, SI
@@ -5675,8 +5703,8 @@ vectorDone10:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -5687,14 +5715,14 @@ vectorDone10:
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, SI
-	VMOVUPS 168(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(DI)                  // Walker.Dist
-	VMOVUPS 200(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(DI)                  // Walker.Dist
+	VMOVUPS 192(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(DI)                  // Walker.Dist
+	VMOVUPS 224(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 256(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -5803,7 +5831,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -5871,11 +5899,11 @@ step1:
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 608(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 252(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -5961,7 +5989,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -6047,12 +6075,12 @@ vector10:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(DI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(R11*1)           // Walker.Dist[i]
 	JMP vectorDone12
 
 vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(DI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(R11*1)           // Walker.Dist[i]
 
 vectorDone12:
 	ADDQ $+32, R11
@@ -6061,8 +6089,8 @@ vectorDone12:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -6077,11 +6105,11 @@ vectorDone12:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 168(DI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 192(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 200(DI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 168(DI)                  // Walker.Dist
-	VMOVUPS Y1, 200(DI)                  // Walker.Dist
+	VBLENDVPD Y1, 224(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 192(DI)                  // Walker.Dist
+	VMOVUPS Y1, 224(DI)                  // Walker.Dist
 	CMPQ R10, $+0
 	JEQ miss8
 	VMOVUPS fill0<>+0(SB), Y2
@@ -6145,7 +6173,7 @@ cull13:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 584(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 608(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -6153,10 +6181,10 @@ cull13:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 584(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 584(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 232(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 608(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 608(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 256(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -6173,7 +6201,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 256(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -6282,7 +6310,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -6341,10 +6369,10 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 228(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 252(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 256(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 256(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 232(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 256(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -6430,7 +6458,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+936, SI, DI
+	IMUL3Q $+960, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -6516,12 +6544,12 @@ vector10:
 	VMINPD Y1, Y0, Y0
 	VBLENDVPD Y5, Y0, Y1, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone12
 
 vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 168(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 192(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone12:
 	ADDQ $+32, SI
@@ -6530,8 +6558,8 @@ vectorDone12:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 168(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 200(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 192(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 224(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -6542,10 +6570,10 @@ vectorDone12:
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, SI
-	VMOVUPS 168(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 168(DI)                  // Walker.Dist
-	VMOVUPS 200(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 200(DI)                  // Walker.Dist
+	VMOVUPS 192(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 192(DI)                  // Walker.Dist
+	VMOVUPS 224(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 224(DI)                  // Walker.Dist
 	CMPQ SI, $+0
 	JEQ miss8
 	MOVL SI, 28(DI)                      // Walker.Lanes
@@ -6556,7 +6584,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 232(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 256(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -6665,7 +6693,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -6691,76 +6719,82 @@ step1:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 152(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (R10)(R12*8), Y5             // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(DI), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(DI), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
-	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(DI), Y10            // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (R10)(R13*8), Y9             // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(DI), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
-	VMOVUPS (R10)(R11*8), Y12            // Block.NearZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(DI), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 80(DI), Y5              // Walker.To[0]
+	VMOVUPS (R10)(R12*8), Y6             // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 128(DI), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 160(DI), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(DI), Y9              // Walker.From[1]
+	VMOVUPS (R10)(R8*8), Y10             // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 112(DI), Y11            // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 88(DI), Y10             // Walker.To[1]
+	VMOVUPS (R10)(R13*8), Y12            // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 136(DI), Y13            // Walker.InvFar[1]
 	VMULPD Y13, Y12, Y12
-	VMAXPD Y2, Y12, Y2
-	VMOVUPS (R10)(R14*8), Y12            // Block.FarZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(DI), Y14            // Walker.InvFar[2]
-	VMULPD Y14, Y12, Y12
-	VMINPD Y5, Y12, Y5
-	VCMPPD $0x11, Y2, Y5, Y5
-	VMOVUPS 32(R10)(SI*8), Y12           // Block.NearX
-	VSUBPD Y1, Y12, Y12
-	VMULPD Y3, Y12, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VMINPD Y6, Y12, Y6
+	VBROADCASTSD 72(DI), Y12             // Walker.From[2]
+	VMOVUPS (R10)(R11*8), Y14            // Block.NearZ
+	VSUBPD Y12, Y14, Y14
+	VBROADCASTSD 120(DI), Y15            // Walker.InvNear[2]
+	VMULPD Y15, Y14, Y14
+	VMAXPD Y2, Y14, Y2
+	VBROADCASTSD 96(DI), Y14             // Walker.To[2]
+	VMOVUPS (R10)(R14*8), Y15            // Block.FarZ
+	VSUBPD Y14, Y15, Y14
+	VBROADCASTSD 144(DI), Y15            // Walker.InvFar[2]
+	VMULPD Y15, Y14, Y14
+	VMINPD Y6, Y14, Y6
+	VCMPPD $0x11, Y2, Y6, Y6
+	VMOVUPS 32(R10)(SI*8), Y14           // Block.NearX
+	VSUBPD Y1, Y14, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(R10)(R12*8), Y3           // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(R10)(R8*8), Y4            // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(R10)(R13*8), Y4           // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 32(R10)(R11*8), Y4           // Block.NearZ
-	VSUBPD Y9, Y4, Y4
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(R10)(R13*8), Y4           // Block.FarY
+	VSUBPD Y10, Y4, Y4
 	VMULPD Y13, Y4, Y4
-	VMAXPD Y3, Y4, Y3
+	VMINPD Y3, Y4, Y3
+	VMOVUPS 32(R10)(R11*8), Y4           // Block.NearZ
+	VSUBPD Y12, Y4, Y4
+	VBROADCASTSD 120(DI), Y5             // Walker.InvNear[2]
+	VMULPD Y5, Y4, Y4
+	VMAXPD Y1, Y4, Y1
 	VMOVUPS 32(R10)(R14*8), Y4           // Block.FarZ
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y14, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
-	VSHUFPS $0xdd, Y1, Y5, Y1
+	VBROADCASTSD 96(DI), Y5              // Walker.To[2]
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 144(DI), Y5             // Walker.InvFar[2]
+	VMULPD Y5, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y3
+	VSHUFPS $0xdd, Y3, Y6, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VPERMPD $0xd8, Y2, Y2
 
 	// Take the nearest child that passes.
 	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y2, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y1, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y1
-	VPMINUD Y1, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y1
-	VPMINUD Y1, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y1
-	VPMINUD Y1, Y3, Y3
+	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
+	VPOR Y0, Y2, Y0
+	VPOR Y3, Y0, Y0
+	VPERM2I128 $0x01, Y0, Y0, Y2
+	VPMINUD Y2, Y0, Y3
+	VPSHUFD $0x4e, Y3, Y2
+	VPMINUD Y2, Y3, Y3
+	VPSHUFD $0xb1, Y3, Y2
+	VPMINUD Y2, Y3, Y3
 	VMOVD X3, SI
 	MOVQ SI, R8
 	ANDQ $+7, R8
@@ -6770,12 +6804,12 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y2, Y0, Y1
-	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
+	VPERMD Y1, Y0, Y1
+	VMOVUPS Y1, 656(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 300(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -6869,7 +6903,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -6885,23 +6919,23 @@ vector8:
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VBROADCASTSD 168(DI), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R11), Y2                 // Leaf.Y0
-	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
+	VBROADCASTSD 176(DI), Y3             // Walker.Origin[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R11), Y4                 // Leaf.Z0
-	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
+	VBROADCASTSD 184(DI), Y5             // Walker.Origin[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 168(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 192(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 176(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 200(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R11), Y9                 // Leaf.NormalZ
-	VBROADCASTSD 184(DI), Y11            // Walker.Dir[2]
+	VBROADCASTSD 208(DI), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -6944,21 +6978,24 @@ vector8:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R11), Y7                 // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(DI), Y9             // Walker.Spread
+	VBROADCASTSD 224(DI), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
-	VMINPD Y0, Y10, Y7
-	VMINPD Y2, Y7, Y7
+	VBROADCASTSD 232(DI), Y11            // Walker.Blur
+	VMULPD Y11, Y7, Y7
+	VMINPD Y0, Y10, Y11
+	VMINPD Y2, Y11, Y11
 	VMAXPD Y0, Y10, Y0
 	VMAXPD Y2, Y0, Y0
 	VMULPD fill3cd8000000000000<>+0(SB), Y4, Y2
+	VADDPD Y7, Y2, Y2
 	VADDPD fill170000000000000<>+0(SB), Y2, Y2
 	VPXOR fill8000000000000000<>+0(SB), Y2, Y4
-	VCMPPD $0x11, Y7, Y2, Y10
-	VCMPPD $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPD $0x11, Y4, Y7, Y4
+	VCMPPD $0x11, Y11, Y2, Y7
+	VCMPPD $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPD $0x11, Y4, Y11, Y4
 	VCMPPD $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
@@ -6973,9 +7010,9 @@ vector8:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(DI), Y6             // Walker.Per
-	VMULPD Y6, Y5, Y7
-	VADDPD fill0<>+0(SB), Y7, Y7
+	VBROADCASTSD 216(DI), Y6             // Walker.Per
+	VMULPD Y6, Y5, Y10
+	VADDPD fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y2, Y2
 	VADDPD Y2, Y1, Y1
@@ -6991,25 +7028,25 @@ vector8:
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
 	VBROADCASTSD 40(DI), Y3              // Walker.Start
-	VSUBPD Y7, Y3, Y4
+	VSUBPD Y10, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
 	VCMPPD $0x11, Y4, Y1, Y1
-	VCMPPD $0x11, Y3, Y7, Y3
+	VCMPPD $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y7, Y2, Y1
+	VBLENDVPD Y1, Y10, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone10
 
 vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone10:
 	ADDQ $+32, SI
@@ -7018,8 +7055,8 @@ vectorDone10:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -7034,15 +7071,15 @@ vectorDone10:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(DI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(DI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(DI)                  // Walker.Dist
-	VMOVUPS Y1, 240(DI)                  // Walker.Dist
+	VBLENDVPD Y1, 272(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	VMOVUPS Y1, 272(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 304(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+2, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -7146,7 +7183,7 @@ passed7:
 
 step14:
 	MOVL 596(AX)(BX*4), SI               // Batch.AtHit[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -7157,8 +7194,8 @@ step14:
 	ADDQ $+1, R9
 	MOVL 24(DI), R8                      // Walker.Leaf
 	VMOVUPS fill0<>+0(SB), Y0
-	VCMPPD $0x1e, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 272(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, R11
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -7168,8 +7205,8 @@ step14:
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VMOVUPS 208(DI), Y1                  // Walker.Dist
-	VMINPD 240(DI), Y1, Y1               // Walker.Dist
+	VMOVUPS 240(DI), Y1                  // Walker.Dist
+	VMINPD 272(DI), Y1, Y1               // Walker.Dist
 	VEXTRACTF128 $0x01, Y1, X2
 	VMINPD X2, X1, X1
 	VPSHUFD $0x4e, X1, X2
@@ -7182,8 +7219,8 @@ step14:
 	SHLQ $0x03, R10
 	ADDQ SI, R10
 	VBROADCASTSD X1, Y1
-	VCMPPD $0x00, 208(DI), Y1, Y2        // Walker.Dist
-	VCMPPD $0x00, 240(DI), Y1, Y1        // Walker.Dist
+	VCMPPD $0x00, 240(DI), Y1, Y2        // Walker.Dist
+	VCMPPD $0x00, 272(DI), Y1, Y1        // Walker.Dist
 	VMOVMSKPD Y2, SI
 	VMOVMSKPD Y1, R11
 	SHLQ $0x04, R11
@@ -7192,8 +7229,8 @@ step14:
 	MOVL (R10)(SI*4), R10                // Leaf.Faces[i]
 	MOVL 16(DI), R11                     // Walker.Face
 	ORQ SI, R8
-	VCMPPD $0x1e, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1e, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1e, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1e, 272(DI), Y0, Y0        // Walker.Dist
 	VMOVMSKPD Y1, SI
 	VMOVMSKPD Y0, R12
 	SHLQ $0x04, R12
@@ -7220,7 +7257,7 @@ cull16:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 164(DI), Y2             // Walker.Limit
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -7228,10 +7265,10 @@ cull16:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 272(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 656(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 304(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -7239,11 +7276,11 @@ cull16:
 	JCS cull16
 	MOVQ $+0, SI
 	MOVL SI, 28(DI)                      // Walker.Lanes
-	MOVL 268(DI)(R9*4), R10              // Walker.Refs[i]
+	MOVL 300(DI)(R9*4), R10              // Walker.Refs[i]
 
 doubt:
 	SUBQ $+1, R9
-	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 304(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVL R10, 884(AX)(BX*4)              // Batch.Nexts[i]
 	MOVL R8, (DI)                        // Walker.Next
 	MOVL R9, 4(DI)                       // Walker.Top
@@ -7356,7 +7393,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -7382,60 +7419,66 @@ step1:
 	VMULPD Y3, Y2, Y2
 	VBROADCASTSD 152(DI), Y4             // Walker.Floor
 	VMAXPD Y4, Y2, Y2
-	VMOVUPS (R10)(R12*8), Y5             // Block.FarX
-	VSUBPD Y1, Y5, Y5
-	VBROADCASTSD 128(DI), Y6             // Walker.InvFar[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 160(DI), Y7             // Walker.Limit
-	VMINPD Y7, Y5, Y5
-	VBROADCASTSD 64(DI), Y8              // Walker.From[1]
-	VMOVUPS (R10)(R8*8), Y9              // Block.NearY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 112(DI), Y10            // Walker.InvNear[1]
-	VMULPD Y10, Y9, Y9
-	VMAXPD Y2, Y9, Y2
-	VMOVUPS (R10)(R13*8), Y9             // Block.FarY
-	VSUBPD Y8, Y9, Y9
-	VBROADCASTSD 136(DI), Y11            // Walker.InvFar[1]
-	VMULPD Y11, Y9, Y9
-	VMINPD Y5, Y9, Y5
-	VBROADCASTSD 72(DI), Y9              // Walker.From[2]
-	VMOVUPS (R10)(R11*8), Y12            // Block.NearZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 120(DI), Y13            // Walker.InvNear[2]
+	VBROADCASTSD 80(DI), Y5              // Walker.To[0]
+	VMOVUPS (R10)(R12*8), Y6             // Block.FarX
+	VSUBPD Y5, Y6, Y6
+	VBROADCASTSD 128(DI), Y7             // Walker.InvFar[0]
+	VMULPD Y7, Y6, Y6
+	VBROADCASTSD 160(DI), Y8             // Walker.Limit
+	VMINPD Y8, Y6, Y6
+	VBROADCASTSD 64(DI), Y9              // Walker.From[1]
+	VMOVUPS (R10)(R8*8), Y10             // Block.NearY
+	VSUBPD Y9, Y10, Y10
+	VBROADCASTSD 112(DI), Y11            // Walker.InvNear[1]
+	VMULPD Y11, Y10, Y10
+	VMAXPD Y2, Y10, Y2
+	VBROADCASTSD 88(DI), Y10             // Walker.To[1]
+	VMOVUPS (R10)(R13*8), Y12            // Block.FarY
+	VSUBPD Y10, Y12, Y12
+	VBROADCASTSD 136(DI), Y13            // Walker.InvFar[1]
 	VMULPD Y13, Y12, Y12
-	VMAXPD Y2, Y12, Y2
-	VMOVUPS (R10)(R14*8), Y12            // Block.FarZ
-	VSUBPD Y9, Y12, Y12
-	VBROADCASTSD 144(DI), Y14            // Walker.InvFar[2]
-	VMULPD Y14, Y12, Y12
-	VMINPD Y5, Y12, Y5
-	VCMPPD $0x11, Y2, Y5, Y2
-	VMOVUPS 32(R10)(SI*8), Y5            // Block.NearX
-	VSUBPD Y1, Y5, Y5
-	VMULPD Y3, Y5, Y3
-	VMAXPD Y4, Y3, Y3
-	VMOVUPS 32(R10)(R12*8), Y4           // Block.FarX
-	VSUBPD Y1, Y4, Y1
-	VMULPD Y6, Y1, Y1
-	VMINPD Y7, Y1, Y1
+	VMINPD Y6, Y12, Y6
+	VBROADCASTSD 72(DI), Y12             // Walker.From[2]
+	VMOVUPS (R10)(R11*8), Y14            // Block.NearZ
+	VSUBPD Y12, Y14, Y14
+	VBROADCASTSD 120(DI), Y15            // Walker.InvNear[2]
+	VMULPD Y15, Y14, Y14
+	VMAXPD Y2, Y14, Y2
+	VBROADCASTSD 96(DI), Y14             // Walker.To[2]
+	VMOVUPS (R10)(R14*8), Y15            // Block.FarZ
+	VSUBPD Y14, Y15, Y14
+	VBROADCASTSD 144(DI), Y15            // Walker.InvFar[2]
+	VMULPD Y15, Y14, Y14
+	VMINPD Y6, Y14, Y6
+	VCMPPD $0x11, Y2, Y6, Y2
+	VMOVUPS 32(R10)(SI*8), Y6            // Block.NearX
+	VSUBPD Y1, Y6, Y1
+	VMULPD Y3, Y1, Y1
+	VMAXPD Y4, Y1, Y1
+	VMOVUPS 32(R10)(R12*8), Y3           // Block.FarX
+	VSUBPD Y5, Y3, Y3
+	VMULPD Y7, Y3, Y3
+	VMINPD Y8, Y3, Y3
 	VMOVUPS 32(R10)(R8*8), Y4            // Block.NearY
-	VSUBPD Y8, Y4, Y4
-	VMULPD Y10, Y4, Y4
-	VMAXPD Y3, Y4, Y3
-	VMOVUPS 32(R10)(R13*8), Y4           // Block.FarY
-	VSUBPD Y8, Y4, Y4
+	VSUBPD Y9, Y4, Y4
 	VMULPD Y11, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 32(R10)(R11*8), Y4           // Block.NearZ
-	VSUBPD Y9, Y4, Y4
+	VMAXPD Y1, Y4, Y1
+	VMOVUPS 32(R10)(R13*8), Y4           // Block.FarY
+	VSUBPD Y10, Y4, Y4
 	VMULPD Y13, Y4, Y4
-	VMAXPD Y3, Y4, Y3
+	VMINPD Y3, Y4, Y3
+	VMOVUPS 32(R10)(R11*8), Y4           // Block.NearZ
+	VSUBPD Y12, Y4, Y4
+	VBROADCASTSD 120(DI), Y5             // Walker.InvNear[2]
+	VMULPD Y5, Y4, Y4
+	VMAXPD Y1, Y4, Y1
 	VMOVUPS 32(R10)(R14*8), Y4           // Block.FarZ
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y14, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VCMPPD $0x11, Y3, Y1, Y1
+	VBROADCASTSD 96(DI), Y5              // Walker.To[2]
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 144(DI), Y5             // Walker.InvFar[2]
+	VMULPD Y5, Y4, Y4
+	VMINPD Y3, Y4, Y3
+	VCMPPD $0x11, Y1, Y3, Y1
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VPERMPD $0xd8, Y1, Y1
 
@@ -7453,10 +7496,10 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 300(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -7550,7 +7593,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -7566,23 +7609,23 @@ vector8:
 	SHLQ $0x00, R11
 	ADDQ R10, R11
 	VMOVUPS 64(R11), Y0                  // Leaf.X0
-	VBROADCASTSD 56(DI), Y1              // Walker.From[0]
+	VBROADCASTSD 168(DI), Y1             // Walker.Origin[0]
 	VSUBPD Y1, Y0, Y1
 	VMOVUPS 256(R11), Y2                 // Leaf.Y0
-	VBROADCASTSD 64(DI), Y3              // Walker.From[1]
+	VBROADCASTSD 176(DI), Y3             // Walker.Origin[1]
 	VSUBPD Y3, Y2, Y3
 	VMOVUPS 448(R11), Y4                 // Leaf.Z0
-	VBROADCASTSD 72(DI), Y5              // Walker.From[2]
+	VBROADCASTSD 184(DI), Y5             // Walker.Origin[2]
 	VSUBPD Y5, Y4, Y5
 	VMOVUPS 640(R11), Y6                 // Leaf.NormalX
-	VBROADCASTSD 168(DI), Y7             // Walker.Dir[0]
+	VBROADCASTSD 192(DI), Y7             // Walker.Dir[0]
 	VMULPD Y7, Y6, Y8
 	VMOVUPS 704(R11), Y9                 // Leaf.NormalY
-	VBROADCASTSD 176(DI), Y10            // Walker.Dir[1]
+	VBROADCASTSD 200(DI), Y10            // Walker.Dir[1]
 	VMULPD Y10, Y9, Y9
 	VADDPD Y9, Y8, Y8
 	VMOVUPS 768(R11), Y9                 // Leaf.NormalZ
-	VBROADCASTSD 184(DI), Y11            // Walker.Dir[2]
+	VBROADCASTSD 208(DI), Y11            // Walker.Dir[2]
 	VMULPD Y11, Y9, Y9
 	VADDPD Y9, Y8, Y8
 
@@ -7625,21 +7668,24 @@ vector8:
 	VADDPD Y7, Y4, Y4
 	VMOVUPS 896(R11), Y7                 // Leaf.Size
 	VADDPD Y7, Y4, Y4
-	VBROADCASTSD 200(DI), Y9             // Walker.Spread
+	VBROADCASTSD 224(DI), Y9             // Walker.Spread
 	VADDPD Y9, Y9, Y11
 	VMULPD Y11, Y4, Y4
 	VMULPD Y7, Y4, Y4
-	VMINPD Y0, Y10, Y7
-	VMINPD Y2, Y7, Y7
+	VBROADCASTSD 232(DI), Y11            // Walker.Blur
+	VMULPD Y11, Y7, Y7
+	VMINPD Y0, Y10, Y11
+	VMINPD Y2, Y11, Y11
 	VMAXPD Y0, Y10, Y0
 	VMAXPD Y2, Y0, Y0
 	VMULPD fill3cd8000000000000<>+0(SB), Y4, Y2
+	VADDPD Y7, Y2, Y2
 	VADDPD fill170000000000000<>+0(SB), Y2, Y2
 	VPXOR fill8000000000000000<>+0(SB), Y2, Y4
-	VCMPPD $0x11, Y7, Y2, Y10
-	VCMPPD $0x11, Y4, Y0, Y11
-	VPOR Y11, Y10, Y10
-	VCMPPD $0x11, Y4, Y7, Y4
+	VCMPPD $0x11, Y11, Y2, Y7
+	VCMPPD $0x11, Y4, Y0, Y10
+	VPOR Y10, Y7, Y7
+	VCMPPD $0x11, Y4, Y11, Y4
 	VCMPPD $0x11, Y0, Y2, Y0
 	VPAND Y0, Y4, Y0
 	VPCMPEQD fill0<>+0(SB), Y0, Y2
@@ -7654,9 +7700,9 @@ vector8:
 	VADDPD Y2, Y1, Y4
 	VADDPD Y3, Y4, Y4
 	VDIVPD Y8, Y4, Y5
-	VBROADCASTSD 192(DI), Y6             // Walker.Per
-	VMULPD Y6, Y5, Y7
-	VADDPD fill0<>+0(SB), Y7, Y7
+	VBROADCASTSD 216(DI), Y6             // Walker.Per
+	VMULPD Y6, Y5, Y10
+	VADDPD fill0<>+0(SB), Y10, Y10
 	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y1
 	VPAND fill7fffffffffffffff<>+0(SB), Y2, Y2
 	VADDPD Y2, Y1, Y1
@@ -7672,25 +7718,25 @@ vector8:
 	VMULPD fill3d90000000000000<>+0(SB), Y1, Y1
 	VMULPD Y6, Y1, Y1
 	VBROADCASTSD 40(DI), Y3              // Walker.Start
-	VSUBPD Y7, Y3, Y4
+	VSUBPD Y10, Y3, Y4
 	VPAND fill7fffffffffffffff<>+0(SB), Y8, Y5
 	VMULPD Y5, Y4, Y4
 	VCMPPD $0x11, Y4, Y1, Y1
-	VCMPPD $0x11, Y3, Y7, Y3
+	VCMPPD $0x11, Y3, Y10, Y3
 	VPOR Y1, Y2, Y1
-	VPAND Y3, Y10, Y3
+	VPAND Y3, Y7, Y3
 	VPAND Y1, Y3, Y1
 	VPOR Y1, Y0, Y0
-	VPAND Y2, Y10, Y1
+	VPAND Y2, Y7, Y1
 	VMOVUPS fillbff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y7, Y2, Y1
+	VBLENDVPD Y1, Y10, Y2, Y1
 	VBLENDVPD Y0, fill7ff0000000000000<>+0(SB), Y1, Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone10
 
 vectorMissed9:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone10:
 	ADDQ $+32, SI
@@ -7699,8 +7745,8 @@ vectorDone10:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -7711,14 +7757,14 @@ vectorDone10:
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, SI
-	VMOVUPS 208(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(DI)                  // Walker.Dist
 	VMOVUPS 240(DI), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	VMOVUPS 272(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(DI)                  // Walker.Dist
 	MOVL SI, 28(DI)                      // Walker.Lanes
 	MOVL R8, 24(DI)                      // Walker.Leaf
 	SUBQ $+1, R9
-	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 304(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -7835,7 +7881,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -7918,11 +7964,11 @@ step1:
 	VPBROADCASTD (R12)(R11*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
 	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
-	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
+	VMOVUPS Y1, 656(DI)(R9*4)            // Walker.Keys[i]
+	MOVL 300(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ SI, $+0
 	CMOVQNE R12, R8
 	SUBQ SI, R9
@@ -8016,7 +8062,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -8289,12 +8335,12 @@ vector10:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(DI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(R11*1)           // Walker.Dist[i]
 	JMP vectorDone12
 
 vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(DI)(R11*1)           // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(R11*1)           // Walker.Dist[i]
 
 vectorDone12:
 	ADDQ $+32, R11
@@ -8303,8 +8349,8 @@ vectorDone12:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -8319,11 +8365,11 @@ vectorDone12:
 	VPMOVSXDQ X0, Y0
 	VPMOVSXDQ X1, Y1
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 208(DI), Y2, Y0        // Walker.Dist
+	VBLENDVPD Y0, 240(DI), Y2, Y0        // Walker.Dist
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 240(DI), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 208(DI)                  // Walker.Dist
-	VMOVUPS Y1, 240(DI)                  // Walker.Dist
+	VBLENDVPD Y1, 272(DI), Y2, Y1        // Walker.Dist
+	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	VMOVUPS Y1, 272(DI)                  // Walker.Dist
 	CMPQ R10, $+0
 	JEQ miss8
 	VMOVUPS fill0<>+0(SB), Y2
@@ -8387,7 +8433,7 @@ cull13:
 	VMOVD R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 624(DI)(SI*4), Y1            // Walker.Keys[i]
+	VMOVUPS 656(DI)(SI*4), Y1            // Walker.Keys[i]
 	VBROADCASTSS 52(DI), Y2              // Walker.Best
 	VPCMPGTD Y2, Y1, Y1
 	VPANDN Y0, Y1, Y0
@@ -8395,10 +8441,10 @@ cull13:
 	LEAQ partition8<>+0(SB), R11
 	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 624(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 624(DI)(R9*4)            // Walker.Keys[i]
-	VPERMD 272(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VPERMD 656(DI)(SI*4), Y0, Y1         // Walker.Keys[i]
+	VMOVUPS Y1, 656(DI)(R9*4)            // Walker.Keys[i]
+	VPERMD 304(DI)(SI*4), Y0, Y0         // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	POPCNTL R10, R10
 	ADDQ R10, R9
 	ADDQ $+8, SI
@@ -8415,7 +8461,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 304(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0
@@ -8532,7 +8578,7 @@ round:
 
 step1:
 	MOVL 16(AX)(BX*4), SI                // Batch.AtNode[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -8606,10 +8652,10 @@ step1:
 	LEAQ partition8<>+0(SB), R12
 	VPBROADCASTD (R12)(SI*8), Y0         // partition8[i]
 	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	MOVL 268(DI)(R9*4), R12              // Walker.Refs[i]
+	MOVL 300(DI)(R9*4), R12              // Walker.Refs[i]
 	MOVL 384(R10)(R8*4), R8              // Block.Refs[i]
 	VPERMD 384(R10), Y0, Y0              // Block.Refs
-	VMOVUPS Y0, 272(DI)(R9*4)            // Walker.Refs[i]
+	VMOVUPS Y0, 304(DI)(R9*4)            // Walker.Refs[i]
 	CMPQ R11, $+0
 	CMOVQNE R12, R8
 	SUBQ R11, R9
@@ -8703,7 +8749,7 @@ passed2:
 
 step6:
 	MOVL 304(AX)(BX*4), SI               // Batch.AtLeaf[i]
-	IMUL3Q $+976, SI, DI
+	IMUL3Q $+1008, SI, DI
 	ADDQ CX, DI
 	MOVQ (DX)(SI*8), SI                  // slabs[i]
 	MOVL (DI), R8                        // Walker.Next
@@ -8976,12 +9022,12 @@ vector10:
 	VMINPD Y0, Y3, Y3
 	VBLENDVPD Y1, Y3, Y0, Y0
 	VMAXPD Y2, Y0, Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 	JMP vectorDone12
 
 vectorMissed11:
 	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 208(DI)(SI*1)            // Walker.Dist[i]
+	VMOVUPS Y0, 240(DI)(SI*1)            // Walker.Dist[i]
 
 vectorDone12:
 	ADDQ $+32, SI
@@ -8990,8 +9036,8 @@ vectorDone12:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	VBROADCASTSD 48(DI), Y0              // Walker.Best
-	VCMPPD $0x1d, 208(DI), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 240(DI), Y0, Y0        // Walker.Dist
+	VCMPPD $0x1d, 240(DI), Y0, Y1        // Walker.Dist
+	VCMPPD $0x1d, 272(DI), Y0, Y0        // Walker.Dist
 	VSHUFPS $0xdd, Y0, Y1, Y0
 	VPERMPD $0xd8, Y0, Y0
 	VBROADCASTSS 8(DI), Y1               // Walker.Mask
@@ -9002,10 +9048,10 @@ vectorDone12:
 	VPCMPEQD (R10), Y1, Y1               // Leaf.Faces
 	VPANDN Y0, Y1, Y0
 	VMOVMSKPS Y0, SI
-	VMOVUPS 208(DI), Y0                  // Walker.Dist
-	VMOVUPS Y0, 208(DI)                  // Walker.Dist
 	VMOVUPS 240(DI), Y0                  // Walker.Dist
 	VMOVUPS Y0, 240(DI)                  // Walker.Dist
+	VMOVUPS 272(DI), Y0                  // Walker.Dist
+	VMOVUPS Y0, 272(DI)                  // Walker.Dist
 	CMPQ SI, $+0
 	JEQ miss8
 	MOVL SI, 28(DI)                      // Walker.Lanes
@@ -9016,7 +9062,7 @@ miss8:
 stop:
 	MOVL 28(DI), SI                      // Walker.Lanes
 	SUBQ $+1, R9
-	MOVL 272(DI)(R9*4), R8               // Walker.Refs[i]
+	MOVL 304(DI)(R9*4), R8               // Walker.Refs[i]
 	MOVQ $+3, R10
 	MOVQ R8, R11
 	CMPQ SI, $+0

@@ -3234,7 +3234,7 @@ GLOBL const3cd8000000000000_3cd8000000000000<>(SB), RODATA|NOPTR, $16
 
 // seekBatchFirstRay2F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstRay2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $840, R4
+	MOVD $852, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -3309,55 +3309,59 @@ step1:
 	MOVBU 36(R11), R19                   // Walker.Far[1]
 	ADD R19<<2, R10, R19
 	ADD $48, R11, R20                    // &Walker.From[0]
-	VLD1R (R20), [V9.S4]                 // Walker.From[0]
+	VLD1R (R20), [V8.S4]                 // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
-	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x4ea8d400                     // fsub v0.4s, v0.4s, v8.4s
 	ADD $64, R11, R20                    // &Walker.InvNear[0]
-	VLD1R (R20), [V8.S4]                 // Walker.InvNear[0]
-	WORD $0x6e28dc00                     // fmul v0.4s, v0.4s, v8.4s
+	VLD1R (R20), [V28.S4]                // Walker.InvNear[0]
+	WORD $0x6e3cdc00                     // fmul v0.4s, v0.4s, v28.4s
 	ADD $80, R11, R20                    // &Walker.Floor
-	VLD1R (R20), [V25.S4]                // Walker.Floor
-	WORD $0x6eb9e406                     // fcmgt v6.4s, v0.4s, v25.4s
-	WORD $0x6e791c06                     // bsl v6.16b, v0.16b, v25.16b
+	VLD1R (R20), [V9.S4]                 // Walker.Floor
+	WORD $0x6ea9e405                     // fcmgt v5.4s, v0.4s, v9.4s
+	WORD $0x6e691c05                     // bsl v5.16b, v0.16b, v9.16b
+	ADD $56, R11, R20                    // &Walker.To[0]
+	VLD1R (R20), [V26.S4]                // Walker.To[0]
 	FMOVQ 0(R15), F0                     // Block.FarX
-	WORD $0x4ea9d400                     // fsub v0.4s, v0.4s, v9.4s
+	WORD $0x4ebad400                     // fsub v0.4s, v0.4s, v26.4s
 	ADD $72, R11, R20                    // &Walker.InvFar[0]
-	VLD1R (R20), [V26.S4]                // Walker.InvFar[0]
-	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
+	VLD1R (R20), [V27.S4]                // Walker.InvFar[0]
+	WORD $0x6e3bdc00                     // fmul v0.4s, v0.4s, v27.4s
 	ADD $84, R11, R20                    // &Walker.Limit
 	VLD1R (R20), [V1.S4]                 // Walker.Limit
 	WORD $0x6ea0e427                     // fcmgt v7.4s, v1.4s, v0.4s
 	WORD $0x6e611c07                     // bsl v7.16b, v0.16b, v1.16b
 	ADD $52, R11, R20                    // &Walker.From[1]
-	VLD1R (R20), [V5.S4]                 // Walker.From[1]
+	VLD1R (R20), [V10.S4]                // Walker.From[1]
 	FMOVQ 0(R14), F0                     // Block.NearY
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
 	ADD $68, R11, R20                    // &Walker.InvNear[1]
-	VLD1R (R20), [V10.S4]                // Walker.InvNear[1]
-	WORD $0x6e2adc1b                     // fmul v27.4s, v0.4s, v10.4s
-	WORD $0x6ea6e760                     // fcmgt v0.4s, v27.4s, v6.4s
-	WORD $0x6e661f60                     // bsl v0.16b, v27.16b, v6.16b
+	VLD1R (R20), [V25.S4]                // Walker.InvNear[1]
+	WORD $0x6e39dc06                     // fmul v6.4s, v0.4s, v25.4s
+	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
+	WORD $0x6e651cc0                     // bsl v0.16b, v6.16b, v5.16b
+	ADD $60, R11, R20                    // &Walker.To[1]
+	VLD1R (R20), [V5.S4]                 // Walker.To[1]
 	FMOVQ 0(R19), F6                     // Block.FarY
-	WORD $0x4ea5d4db                     // fsub v27.4s, v6.4s, v5.4s
+	WORD $0x4ea5d4dd                     // fsub v29.4s, v6.4s, v5.4s
 	ADD $76, R11, R20                    // &Walker.InvFar[1]
 	VLD1R (R20), [V6.S4]                 // Walker.InvFar[1]
-	WORD $0x6e26df7b                     // fmul v27.4s, v27.4s, v6.4s
-	WORD $0x6ebbe4fc                     // fcmgt v28.4s, v7.4s, v27.4s
-	WORD $0x6e671f7c                     // bsl v28.16b, v27.16b, v7.16b
-	WORD $0x6ebce407                     // fcmgt v7.4s, v0.4s, v28.4s
-	FMOVQ 16(R12), F27                   // Block.NearX
-	WORD $0x4ea9d77b                     // fsub v27.4s, v27.4s, v9.4s
-	WORD $0x6e28df7b                     // fmul v27.4s, v27.4s, v8.4s
-	WORD $0x6eb9e768                     // fcmgt v8.4s, v27.4s, v25.4s
-	WORD $0x6e791f68                     // bsl v8.16b, v27.16b, v25.16b
-	FMOVQ 16(R15), F25                   // Block.FarX
-	WORD $0x4ea9d729                     // fsub v9.4s, v25.4s, v9.4s
-	WORD $0x6e3add39                     // fmul v25.4s, v9.4s, v26.4s
-	WORD $0x6eb9e429                     // fcmgt v9.4s, v1.4s, v25.4s
-	WORD $0x6e611f29                     // bsl v9.16b, v25.16b, v1.16b
+	WORD $0x6e26dfbd                     // fmul v29.4s, v29.4s, v6.4s
+	WORD $0x6ebde4fe                     // fcmgt v30.4s, v7.4s, v29.4s
+	WORD $0x6e671fbe                     // bsl v30.16b, v29.16b, v7.16b
+	WORD $0x6ebee407                     // fcmgt v7.4s, v0.4s, v30.4s
+	FMOVQ 16(R12), F29                   // Block.NearX
+	WORD $0x4ea8d7a8                     // fsub v8.4s, v29.4s, v8.4s
+	WORD $0x6e3cdd1c                     // fmul v28.4s, v8.4s, v28.4s
+	WORD $0x6ea9e788                     // fcmgt v8.4s, v28.4s, v9.4s
+	WORD $0x6e691f88                     // bsl v8.16b, v28.16b, v9.16b
+	FMOVQ 16(R15), F9                    // Block.FarX
+	WORD $0x4ebad529                     // fsub v9.4s, v9.4s, v26.4s
+	WORD $0x6e3bdd3a                     // fmul v26.4s, v9.4s, v27.4s
+	WORD $0x6ebae429                     // fcmgt v9.4s, v1.4s, v26.4s
+	WORD $0x6e611f49                     // bsl v9.16b, v26.16b, v1.16b
 	FMOVQ 16(R14), F1                    // Block.NearY
-	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x6e2adc2a                     // fmul v10.4s, v1.4s, v10.4s
+	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x6e39dc2a                     // fmul v10.4s, v1.4s, v25.4s
 	WORD $0x6ea8e541                     // fcmgt v1.4s, v10.4s, v8.4s
 	WORD $0x6e681d41                     // bsl v1.16b, v10.16b, v8.16b
 	FMOVQ 16(R19), F8                    // Block.FarY
@@ -3393,18 +3397,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R19
-	FMOVQ F5, 488(R19)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R19)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R19)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R19)                   // Walker.Keys[i]
 	ADD R13<<2, R11, R19
-	MOVWU 132(R19), R19                  // Walker.Refs[i]
+	MOVWU 144(R19), R19                  // Walker.Refs[i]
 	ADD R12<<2, R10, R12
 	MOVWU 128(R12), R12                  // Block.Refs[i]
 	FLDPQ 128(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R10
-	FMOVQ F3, 136(R10)                   // Walker.Refs[i]
-	FMOVQ F0, 152(R10)                   // Walker.Refs[i]
+	FMOVQ F3, 148(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 164(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
@@ -3515,19 +3519,19 @@ step6:
 vector8:
 	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $48, R11, R19                    // &Walker.From[0]
-	VLD1R (R19), [V1.S4]                 // Walker.From[0]
+	ADD $88, R11, R19                    // &Walker.Origin[0]
+	VLD1R (R19), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d403                     // fsub v3.4s, v0.4s, v1.4s
 	FMOVQ 128(R15), F4                   // Leaf.Y0
-	ADD $52, R11, R19                    // &Walker.From[1]
-	VLD1R (R19), [V5.S4]                 // Walker.From[1]
+	ADD $92, R11, R19                    // &Walker.Origin[1]
+	VLD1R (R19), [V5.S4]                 // Walker.Origin[1]
 	WORD $0x4ea5d486                     // fsub v6.4s, v4.4s, v5.4s
 	FMOVQ 192(R15), F7                   // Leaf.NormalX
-	ADD $88, R11, R19                    // &Walker.Dir[0]
+	ADD $96, R11, R19                    // &Walker.Dir[0]
 	VLD1R (R19), [V8.S4]                 // Walker.Dir[0]
 	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
 	FMOVQ 224(R15), F10                  // Leaf.NormalY
-	ADD $92, R11, R19                    // &Walker.Dir[1]
+	ADD $100, R11, R19                   // &Walker.Dir[1]
 	VLD1R (R19), [V25.S4]                // Walker.Dir[1]
 	WORD $0x6e39dd5a                     // fmul v26.4s, v10.4s, v25.4s
 	WORD $0x4e3ad529                     // fadd v9.4s, v9.4s, v26.4s
@@ -3551,21 +3555,24 @@ vector8:
 	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
 	WORD $0x4e311c84                     // and v4.16b, v4.16b, v17.16b
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6ebae4a4                     // fcmgt v4.4s, v5.4s, v26.4s
-	WORD $0x6e651f44                     // bsl v4.16b, v26.16b, v5.16b
-	WORD $0x6ea5e748                     // fcmgt v8.4s, v26.4s, v5.4s
-	WORD $0x6e651f48                     // bsl v8.16b, v26.16b, v5.16b
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e32dc00                     // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6ebae4a1                     // fcmgt v1.4s, v5.4s, v26.4s
+	WORD $0x6e651f41                     // bsl v1.16b, v26.16b, v5.16b
+	WORD $0x6ea5e744                     // fcmgt v4.4s, v26.4s, v5.4s
+	WORD $0x6e651f44                     // bsl v4.16b, v26.16b, v5.16b
+	ADD $112, R11, R15                   // &Walker.Blur
+	VLD1R (R15), [V5.S4]                 // Walker.Blur
+	WORD $0x4e25d400                     // fadd v0.4s, v0.4s, v5.4s
 	WORD $0x4e33d400                     // fadd v0.4s, v0.4s, v19.4s
-	WORD $0x6e341c01                     // eor v1.16b, v0.16b, v20.16b
-	WORD $0x6ea0e485                     // fcmgt v5.4s, v4.4s, v0.4s
-	WORD $0x6ea8e439                     // fcmgt v25.4s, v1.4s, v8.4s
-	WORD $0x4eb91ca5                     // orr v5.16b, v5.16b, v25.16b
-	WORD $0x6ea4e421                     // fcmgt v1.4s, v1.4s, v4.4s
-	WORD $0x6ea0e500                     // fcmgt v0.4s, v8.4s, v0.4s
+	WORD $0x6e341c05                     // eor v5.16b, v0.16b, v20.16b
+	WORD $0x6ea0e428                     // fcmgt v8.4s, v1.4s, v0.4s
+	WORD $0x6ea4e4b9                     // fcmgt v25.4s, v5.4s, v4.4s
+	WORD $0x4eb91d08                     // orr v8.16b, v8.16b, v25.16b
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea0e480                     // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
+	WORD $0x6ea28d01                     // cmeq v1.4s, v8.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002f                     // fmov x15, d1
 	CBZ R15, vectorMissed9
@@ -3574,48 +3581,48 @@ vector8:
 	WORD $0x6e23dce1                     // fmul v1.4s, v7.4s, v3.4s
 	WORD $0x6e26dd43                     // fmul v3.4s, v10.4s, v6.4s
 	WORD $0x4e23d424                     // fadd v4.4s, v1.4s, v3.4s
-	WORD $0x6e29fc86                     // fdiv v6.4s, v4.4s, v9.4s
-	ADD $96, R11, R15                    // &Walker.Per
-	VLD1R (R15), [V7.S4]                 // Walker.Per
-	WORD $0x6e27dcc8                     // fmul v8.4s, v6.4s, v7.4s
-	WORD $0x4e22d508                     // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x6e29fc85                     // fdiv v5.4s, v4.4s, v9.4s
+	ADD $104, R11, R15                   // &Walker.Per
+	VLD1R (R15), [V6.S4]                 // Walker.Per
+	WORD $0x6e26dca7                     // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e22d4e7                     // fadd v7.4s, v7.4s, v2.4s
 	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
 	WORD $0x4e311c63                     // and v3.16b, v3.16b, v17.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e33d421                     // fadd v1.4s, v1.4s, v19.4s
-	WORD $0x4e311cc3                     // and v3.16b, v6.16b, v17.16b
-	ADD $100, R11, R15                   // &Walker.Spread
-	VLD1R (R15), [V6.S4]                 // Walker.Spread
-	WORD $0x6e26dc63                     // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x4e311ca3                     // and v3.16b, v5.16b, v17.16b
+	ADD $108, R11, R15                   // &Walker.Spread
+	VLD1R (R15), [V5.S4]                 // Walker.Spread
+	WORD $0x6e25dc63                     // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x6e35dc23                     // fmul v3.4s, v1.4s, v21.4s
 	WORD $0x4e311c84                     // and v4.16b, v4.16b, v17.16b
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
 	WORD $0x6e36dc21                     // fmul v1.4s, v1.4s, v22.4s
-	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e26dc21                     // fmul v1.4s, v1.4s, v6.4s
 	ADD $40, R11, R15                    // &Walker.Start
 	VLD1R (R15), [V4.S4]                 // Walker.Start
-	WORD $0x4ea8d486                     // fsub v6.4s, v4.4s, v8.4s
-	WORD $0x4e311d27                     // and v7.16b, v9.16b, v17.16b
-	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6ea1e4c1                     // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea8e484                     // fcmgt v4.4s, v4.4s, v8.4s
+	WORD $0x4ea7d485                     // fsub v5.4s, v4.4s, v7.4s
+	WORD $0x4e311d26                     // and v6.16b, v9.16b, v17.16b
+	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
+	WORD $0x6ea7e484                     // fcmgt v4.4s, v4.4s, v7.4s
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea11d01                     // orr v1.16b, v8.16b, v1.16b
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e781d00                     // bsl v0.16b, v8.16b, v24.16b
+	WORD $0x6e781ce0                     // bsl v0.16b, v7.16b, v24.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601ee1                     // bsl v1.16b, v23.16b, v0.16b
 	ADD R14<<0, R11, R15
-	FMOVQ F1, 104(R15)                   // Walker.Dist[i]
+	FMOVQ F1, 116(R15)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R14<<0, R11, R15
-	FMOVQ F23, 104(R15)                  // Walker.Dist[i]
+	FMOVQ F23, 116(R15)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R14, R14
@@ -3625,9 +3632,9 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R11), F1                   // Walker.Dist
+	FMOVQ 116(R11), F1                   // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R11), F3                   // Walker.Dist
+	FMOVQ 132(R11), F3                   // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R10), F3                    // Leaf.Cats
 	ADD $8, R11, R14                     // &Walker.Mask
@@ -3654,18 +3661,18 @@ vectorDone10:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006a                     // fmov w10, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R11), F3                   // Walker.Dist
+	FMOVQ 116(R11), F3                   // Walker.Dist
 	WORD $0x6e771c61                     // bsl v1.16b, v3.16b, v23.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R11), F3                   // Walker.Dist
+	FMOVQ 132(R11), F3                   // Walker.Dist
 	WORD $0x6e771c60                     // bsl v0.16b, v3.16b, v23.16b
-	FMOVQ F1, 104(R11)                   // Walker.Dist
-	FMOVQ F0, 120(R11)                   // Walker.Dist
+	FMOVQ F1, 116(R11)                   // Walker.Dist
+	FMOVQ F0, 132(R11)                   // Walker.Dist
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R12
-	MOVWU 136(R12), R12                  // Walker.Refs[i]
+	MOVWU 148(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
 	CMP $0, R10
 	CSEL NE, R14, R12, R10
@@ -3790,9 +3797,9 @@ step14:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
 	MOVWU 24(R11), R12                   // Walker.Leaf
-	FMOVQ 104(R11), F0                   // Walker.Dist
+	FMOVQ 116(R11), F0                   // Walker.Dist
 	WORD $0x6ea0e440                     // fcmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 120(R11), F1                   // Walker.Dist
+	FMOVQ 132(R11), F1                   // Walker.Dist
 	WORD $0x6ea1e441                     // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
@@ -3803,8 +3810,8 @@ step14:
 	// The faces of a leaf rise, so the first lane wins a tie.
 	ADD $44, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R11), F1                   // Walker.Dist
-	FMOVQ 120(R11), F3                   // Walker.Dist
+	FMOVQ 116(R11), F1                   // Walker.Dist
+	FMOVQ 132(R11), F3                   // Walker.Dist
 	WORD $0x4ea3f421                     // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x6eb0f821                     // fminv s1, v1.4s
 	FMOVS F1, 44(R11)                    // Walker.Best
@@ -3814,9 +3821,9 @@ step14:
 	AND $-8, R12, R12
 	ADD R12<<3, R10, R10
 	WORD $0x4e040421                     // dup v1.4s, v1.s[0]
-	FMOVQ 104(R11), F3                   // Walker.Dist
+	FMOVQ 116(R11), F3                   // Walker.Dist
 	WORD $0x4e21e463                     // fcmeq v3.4s, v3.4s, v1.4s
-	FMOVQ 120(R11), F4                   // Walker.Dist
+	FMOVQ 132(R11), F4                   // Walker.Dist
 	WORD $0x4e21e481                     // fcmeq v1.4s, v4.4s, v1.4s
 	WORD $0x4e411861                     // uzp1 v1.8h, v3.8h, v1.8h
 	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
@@ -3827,9 +3834,9 @@ step14:
 	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
 	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 104(R11), F1                   // Walker.Dist
+	FMOVQ 116(R11), F1                   // Walker.Dist
 	WORD $0x6ea1e401                     // fcmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R11), F3                   // Walker.Dist
+	FMOVQ 132(R11), F3                   // Walker.Dist
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
@@ -3856,13 +3863,13 @@ cull16:
 	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 488(R14), F3                   // Walker.Keys[i]
+	FMOVQ 500(R14), F3                   // Walker.Keys[i]
 	ADD $84, R11, R15                    // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 504(R14), F3                   // Walker.Keys[i]
+	FMOVQ 516(R14), F3                   // Walker.Keys[i]
 	ADD $84, R11, R15                    // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -3873,19 +3880,19 @@ cull16:
 	WORD $0x1e26000f                     // fmov w15, s0
 	ADD R15<<5, R5, R19
 	FLDPQ 0(R19), (F3, F4)               // partition4[i]
-	FLDPQ 488(R14), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 500(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F5, 488(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R14)                   // Walker.Keys[i]
 	ADD R10<<2, R11, R14
-	FLDPQ 136(R14), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 148(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F3, 136(R14)                   // Walker.Refs[i]
-	FMOVQ F0, 152(R14)                   // Walker.Refs[i]
+	FMOVQ F3, 148(R14)                   // Walker.Refs[i]
+	FMOVQ F0, 164(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
 	ADD $8, R10, R10
@@ -3894,12 +3901,12 @@ cull16:
 	MOVD $0, R10
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	ADD R13<<2, R11, R10
-	MOVWU 132(R10), R14                  // Walker.Refs[i]
+	MOVWU 144(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R10
-	MOVWU 136(R10), R12                  // Walker.Refs[i]
+	MOVWU 148(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
 	MOVW R14, 884(R10)                   // Batch.Nexts[i]
 	MOVW R12, 0(R11)                     // Walker.Next
@@ -4001,7 +4008,7 @@ done:
 
 // seekBatchEachRay2F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachRay2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $840, R4
+	MOVD $852, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -4078,57 +4085,61 @@ step1:
 	VLD1R (R15), [V17.S4]                // Walker.Floor
 	WORD $0x6eb1e4b2                     // fcmgt v18.4s, v5.4s, v17.4s
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	FMOVQ 0(R13), F5                     // Block.FarX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $56, R9, R15                     // &Walker.To[0]
+	VLD1R (R15), [V5.S4]                 // Walker.To[0]
+	FMOVQ 0(R13), F19                    // Block.FarX
+	WORD $0x4ea5d673                     // fsub v19.4s, v19.4s, v5.4s
 	ADD $72, R9, R15                     // &Walker.InvFar[0]
-	VLD1R (R15), [V19.S4]                // Walker.InvFar[0]
-	WORD $0x6e33dca5                     // fmul v5.4s, v5.4s, v19.4s
+	VLD1R (R15), [V20.S4]                // Walker.InvFar[0]
+	WORD $0x6e34de73                     // fmul v19.4s, v19.4s, v20.4s
 	ADD $84, R9, R15                     // &Walker.Limit
-	VLD1R (R15), [V20.S4]                // Walker.Limit
-	WORD $0x6ea5e695                     // fcmgt v21.4s, v20.4s, v5.4s
-	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
+	VLD1R (R15), [V21.S4]                // Walker.Limit
+	WORD $0x6eb3e6b6                     // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
 	ADD $52, R9, R15                     // &Walker.From[1]
-	VLD1R (R15), [V5.S4]                 // Walker.From[1]
-	FMOVQ 0(R12), F22                    // Block.NearY
-	WORD $0x4ea5d6d6                     // fsub v22.4s, v22.4s, v5.4s
+	VLD1R (R15), [V19.S4]                // Walker.From[1]
+	FMOVQ 0(R12), F23                    // Block.NearY
+	WORD $0x4eb3d6f7                     // fsub v23.4s, v23.4s, v19.4s
 	ADD $68, R9, R15                     // &Walker.InvNear[1]
-	VLD1R (R15), [V23.S4]                // Walker.InvNear[1]
-	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x6eb2e6d8                     // fcmgt v24.4s, v22.4s, v18.4s
-	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
-	FMOVQ 0(R14), F18                    // Block.FarY
-	WORD $0x4ea5d652                     // fsub v18.4s, v18.4s, v5.4s
+	VLD1R (R15), [V24.S4]                // Walker.InvNear[1]
+	WORD $0x6e38def7                     // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x6eb2e6f9                     // fcmgt v25.4s, v23.4s, v18.4s
+	WORD $0x6e721ef9                     // bsl v25.16b, v23.16b, v18.16b
+	ADD $60, R9, R15                     // &Walker.To[1]
+	VLD1R (R15), [V18.S4]                // Walker.To[1]
+	FMOVQ 0(R14), F23                    // Block.FarY
+	WORD $0x4eb2d6f7                     // fsub v23.4s, v23.4s, v18.4s
 	ADD $76, R9, R15                     // &Walker.InvFar[1]
-	VLD1R (R15), [V22.S4]                // Walker.InvFar[1]
-	WORD $0x6e36de52                     // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6eb2e6b9                     // fcmgt v25.4s, v21.4s, v18.4s
-	WORD $0x6e751e59                     // bsl v25.16b, v18.16b, v21.16b
-	WORD $0x6eb9e712                     // fcmgt v18.4s, v24.4s, v25.4s
-	FMOVQ 16(R10), F21                   // Block.NearX
-	WORD $0x4ea4d6b5                     // fsub v21.4s, v21.4s, v4.4s
-	WORD $0x6e30deb0                     // fmul v16.4s, v21.4s, v16.4s
-	WORD $0x6eb1e615                     // fcmgt v21.4s, v16.4s, v17.4s
-	WORD $0x6e711e15                     // bsl v21.16b, v16.16b, v17.16b
-	FMOVQ 16(R13), F16                   // Block.FarX
-	WORD $0x4ea4d604                     // fsub v4.4s, v16.4s, v4.4s
-	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
-	WORD $0x6ea4e690                     // fcmgt v16.4s, v20.4s, v4.4s
-	WORD $0x6e741c90                     // bsl v16.16b, v4.16b, v20.16b
+	VLD1R (R15), [V26.S4]                // Walker.InvFar[1]
+	WORD $0x6e3adef7                     // fmul v23.4s, v23.4s, v26.4s
+	WORD $0x6eb7e6db                     // fcmgt v27.4s, v22.4s, v23.4s
+	WORD $0x6e761efb                     // bsl v27.16b, v23.16b, v22.16b
+	WORD $0x6ebbe736                     // fcmgt v22.4s, v25.4s, v27.4s
+	FMOVQ 16(R10), F23                   // Block.NearX
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
+	WORD $0x6e30dc84                     // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6eb1e490                     // fcmgt v16.4s, v4.4s, v17.4s
+	WORD $0x6e711c90                     // bsl v16.16b, v4.16b, v17.16b
+	FMOVQ 16(R13), F4                    // Block.FarX
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e34dc84                     // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6ea4e6a5                     // fcmgt v5.4s, v21.4s, v4.4s
+	WORD $0x6e751c85                     // bsl v5.16b, v4.16b, v21.16b
 	FMOVQ 16(R12), F4                    // Block.NearY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e37dc84                     // fmul v4.4s, v4.4s, v23.4s
-	WORD $0x6eb5e491                     // fcmgt v17.4s, v4.4s, v21.4s
-	WORD $0x6e751c91                     // bsl v17.16b, v4.16b, v21.16b
+	WORD $0x4eb3d484                     // fsub v4.4s, v4.4s, v19.4s
+	WORD $0x6e38dc84                     // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6eb0e491                     // fcmgt v17.4s, v4.4s, v16.4s
+	WORD $0x6e701c91                     // bsl v17.16b, v4.16b, v16.16b
 	FMOVQ 16(R14), F4                    // Block.FarY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e36dc84                     // fmul v4.4s, v4.4s, v22.4s
-	WORD $0x6ea4e605                     // fcmgt v5.4s, v16.4s, v4.4s
-	WORD $0x6e701c85                     // bsl v5.16b, v4.16b, v16.16b
-	WORD $0x6ea5e624                     // fcmgt v4.4s, v17.4s, v5.4s
+	WORD $0x4eb2d484                     // fsub v4.4s, v4.4s, v18.4s
+	WORD $0x6e3adc84                     // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6ea4e4b0                     // fcmgt v16.4s, v5.4s, v4.4s
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6eb0e624                     // fcmgt v4.4s, v17.4s, v16.4s
 
 	// Take the first child that passes.
 	MOVD $255, R10
-	WORD $0x4ea11e41                     // orr v1.16b, v18.16b, v1.16b
+	WORD $0x4ea11ec1                     // orr v1.16b, v22.16b, v1.16b
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
@@ -4144,15 +4155,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
 	ADD R11<<2, R9, R14
-	MOVWU 132(R14), R14                  // Walker.Refs[i]
+	MOVWU 144(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
 	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -4263,19 +4274,19 @@ step6:
 vector8:
 	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $48, R9, R14                     // &Walker.From[0]
-	VLD1R (R14), [V1.S4]                 // Walker.From[0]
+	ADD $88, R9, R14                     // &Walker.Origin[0]
+	VLD1R (R14), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d404                     // fsub v4.4s, v0.4s, v1.4s
 	FMOVQ 128(R13), F5                   // Leaf.Y0
-	ADD $52, R9, R14                     // &Walker.From[1]
-	VLD1R (R14), [V16.S4]                // Walker.From[1]
+	ADD $92, R9, R14                     // &Walker.Origin[1]
+	VLD1R (R14), [V16.S4]                // Walker.Origin[1]
 	WORD $0x4eb0d4b1                     // fsub v17.4s, v5.4s, v16.4s
 	FMOVQ 192(R13), F18                  // Leaf.NormalX
-	ADD $88, R9, R14                     // &Walker.Dir[0]
+	ADD $96, R9, R14                     // &Walker.Dir[0]
 	VLD1R (R14), [V19.S4]                // Walker.Dir[0]
 	WORD $0x6e33de54                     // fmul v20.4s, v18.4s, v19.4s
 	FMOVQ 224(R13), F21                  // Leaf.NormalY
-	ADD $92, R9, R14                     // &Walker.Dir[1]
+	ADD $100, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V22.S4]                // Walker.Dir[1]
 	WORD $0x6e36deb7                     // fmul v23.4s, v21.4s, v22.4s
 	WORD $0x4e37d694                     // fadd v20.4s, v20.4s, v23.4s
@@ -4299,21 +4310,24 @@ vector8:
 	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x6eb7e605                     // fcmgt v5.4s, v16.4s, v23.4s
-	WORD $0x6e701ee5                     // bsl v5.16b, v23.16b, v16.16b
-	WORD $0x6eb0e6f3                     // fcmgt v19.4s, v23.4s, v16.4s
-	WORD $0x6e701ef3                     // bsl v19.16b, v23.16b, v16.16b
 	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e29dc00                     // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6eb7e601                     // fcmgt v1.4s, v16.4s, v23.4s
+	WORD $0x6e701ee1                     // bsl v1.16b, v23.16b, v16.16b
+	WORD $0x6eb0e6e5                     // fcmgt v5.4s, v23.4s, v16.4s
+	WORD $0x6e701ee5                     // bsl v5.16b, v23.16b, v16.16b
+	ADD $112, R9, R13                    // &Walker.Blur
+	VLD1R (R13), [V16.S4]                // Walker.Blur
+	WORD $0x4e30d400                     // fadd v0.4s, v0.4s, v16.4s
 	WORD $0x4e2ad400                     // fadd v0.4s, v0.4s, v10.4s
-	WORD $0x6e2b1c01                     // eor v1.16b, v0.16b, v11.16b
-	WORD $0x6ea0e4b0                     // fcmgt v16.4s, v5.4s, v0.4s
-	WORD $0x6eb3e436                     // fcmgt v22.4s, v1.4s, v19.4s
-	WORD $0x4eb61e10                     // orr v16.16b, v16.16b, v22.16b
-	WORD $0x6ea5e421                     // fcmgt v1.4s, v1.4s, v5.4s
-	WORD $0x6ea0e660                     // fcmgt v0.4s, v19.4s, v0.4s
+	WORD $0x6e2b1c10                     // eor v16.16b, v0.16b, v11.16b
+	WORD $0x6ea0e433                     // fcmgt v19.4s, v1.4s, v0.4s
+	WORD $0x6ea5e616                     // fcmgt v22.4s, v16.4s, v5.4s
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	WORD $0x6ea1e601                     // fcmgt v1.4s, v16.4s, v1.4s
+	WORD $0x6ea0e4a0                     // fcmgt v0.4s, v5.4s, v0.4s
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28e01                     // cmeq v1.4s, v16.4s, v2.4s
+	WORD $0x6ea28e61                     // cmeq v1.4s, v19.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002d                     // fmov x13, d1
 	CBZ R13, vectorMissed9
@@ -4322,48 +4336,48 @@ vector8:
 	WORD $0x6e24de41                     // fmul v1.4s, v18.4s, v4.4s
 	WORD $0x6e31dea4                     // fmul v4.4s, v21.4s, v17.4s
 	WORD $0x4e24d425                     // fadd v5.4s, v1.4s, v4.4s
-	WORD $0x6e34fcb1                     // fdiv v17.4s, v5.4s, v20.4s
-	ADD $96, R9, R13                     // &Walker.Per
-	VLD1R (R13), [V18.S4]                // Walker.Per
-	WORD $0x6e32de33                     // fmul v19.4s, v17.4s, v18.4s
-	WORD $0x4e22d673                     // fadd v19.4s, v19.4s, v2.4s
+	WORD $0x6e34fcb0                     // fdiv v16.4s, v5.4s, v20.4s
+	ADD $104, R9, R13                    // &Walker.Per
+	VLD1R (R13), [V17.S4]                // Walker.Per
+	WORD $0x6e31de12                     // fmul v18.4s, v16.4s, v17.4s
+	WORD $0x4e22d652                     // fadd v18.4s, v18.4s, v2.4s
 	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x4e2ad421                     // fadd v1.4s, v1.4s, v10.4s
-	WORD $0x4e281e24                     // and v4.16b, v17.16b, v8.16b
-	ADD $100, R9, R13                    // &Walker.Spread
-	VLD1R (R13), [V17.S4]                // Walker.Spread
-	WORD $0x6e31dc84                     // fmul v4.4s, v4.4s, v17.4s
+	WORD $0x4e281e04                     // and v4.16b, v16.16b, v8.16b
+	ADD $108, R9, R13                    // &Walker.Spread
+	VLD1R (R13), [V16.S4]                // Walker.Spread
+	WORD $0x6e30dc84                     // fmul v4.4s, v4.4s, v16.4s
 	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
 	WORD $0x6e2cdc24                     // fmul v4.4s, v1.4s, v12.4s
 	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
 	WORD $0x6ea4e4a4                     // fcmgt v4.4s, v5.4s, v4.4s
 	WORD $0x6e2ddc21                     // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e32dc21                     // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e31dc21                     // fmul v1.4s, v1.4s, v17.4s
 	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.S4]                 // Walker.Start
-	WORD $0x4eb3d4b1                     // fsub v17.4s, v5.4s, v19.4s
-	WORD $0x4e281e92                     // and v18.16b, v20.16b, v8.16b
-	WORD $0x6e32de31                     // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6ea1e621                     // fcmgt v1.4s, v17.4s, v1.4s
-	WORD $0x6eb3e4a5                     // fcmgt v5.4s, v5.4s, v19.4s
+	WORD $0x4eb2d4b0                     // fsub v16.4s, v5.4s, v18.4s
+	WORD $0x4e281e91                     // and v17.16b, v20.16b, v8.16b
+	WORD $0x6e31de10                     // fmul v16.4s, v16.4s, v17.4s
+	WORD $0x6ea1e601                     // fcmgt v1.4s, v16.4s, v1.4s
+	WORD $0x6eb2e4a5                     // fcmgt v5.4s, v5.4s, v18.4s
 	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4ea11e01                     // orr v1.16b, v16.16b, v1.16b
+	WORD $0x4ea11e61                     // orr v1.16b, v19.16b, v1.16b
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e6f1e60                     // bsl v0.16b, v19.16b, v15.16b
+	WORD $0x6e6f1e40                     // bsl v0.16b, v18.16b, v15.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
 	WORD $0x6e601dc1                     // bsl v1.16b, v14.16b, v0.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 104(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 116(R13)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R12<<0, R9, R13
-	FMOVQ F14, 104(R13)                  // Walker.Dist[i]
+	FMOVQ F14, 116(R13)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R12, R12
@@ -4373,9 +4387,9 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R9), F1                    // Walker.Dist
+	FMOVQ 116(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R9), F4                    // Walker.Dist
+	FMOVQ 132(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R8), F4                     // Leaf.Cats
 	ADD $8, R9, R12                      // &Walker.Mask
@@ -4401,15 +4415,15 @@ vectorDone10:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 104(R9), F0                    // Walker.Dist
-	FMOVQ F0, 104(R9)                    // Walker.Dist
-	FMOVQ 120(R9), F0                    // Walker.Dist
-	FMOVQ F0, 120(R9)                    // Walker.Dist
+	FMOVQ 116(R9), F0                    // Walker.Dist
+	FMOVQ F0, 116(R9)                    // Walker.Dist
+	FMOVQ 132(R9), F0                    // Walker.Dist
+	FMOVQ F0, 132(R9)                    // Walker.Dist
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 136(R10), R10                  // Walker.Refs[i]
+	MOVWU 148(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -4514,7 +4528,7 @@ done:
 
 // seekBatchFirstPoint2F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstPoint2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $840, R4
+	MOVD $852, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -4637,18 +4651,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R14
-	FMOVQ F5, 488(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R14)                   // Walker.Keys[i]
 	ADD R11<<2, R9, R14
-	MOVWU 132(R14), R14                  // Walker.Refs[i]
+	MOVWU 144(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
 	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F3, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
@@ -4847,12 +4861,12 @@ vector10:
 	WORD $0x6ea3e401                     // fcmgt v1.4s, v0.4s, v3.4s
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R13<<0, R9, R14
-	FMOVQ F1, 104(R14)                   // Walker.Dist[i]
+	FMOVQ F1, 116(R14)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R13<<0, R9, R14
-	FMOVQ F13, 104(R14)                  // Walker.Dist[i]
+	FMOVQ F13, 116(R14)                  // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R13, R13
@@ -4862,9 +4876,9 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R9), F1                    // Walker.Dist
+	FMOVQ 116(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R9), F3                    // Walker.Dist
+	FMOVQ 132(R9), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
 	ADD $8, R9, R13                      // &Walker.Mask
@@ -4891,13 +4905,13 @@ vectorDone12:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 104(R9), F3                    // Walker.Dist
+	FMOVQ 116(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c61                     // bsl v1.16b, v3.16b, v13.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 120(R9), F3                    // Walker.Dist
+	FMOVQ 132(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c60                     // bsl v0.16b, v3.16b, v13.16b
-	FMOVQ F1, 104(R9)                    // Walker.Dist
-	FMOVQ F0, 120(R9)                    // Walker.Dist
+	FMOVQ F1, 116(R9)                    // Walker.Dist
+	FMOVQ F0, 132(R9)                    // Walker.Dist
 	CBZ R12, miss8
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -4954,13 +4968,13 @@ cull13:
 	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 488(R12), F3                   // Walker.Keys[i]
+	FMOVQ 500(R12), F3                   // Walker.Keys[i]
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 504(R12), F3                   // Walker.Keys[i]
+	FMOVQ 516(R12), F3                   // Walker.Keys[i]
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -4971,19 +4985,19 @@ cull13:
 	WORD $0x1e26000d                     // fmov w13, s0
 	ADD R13<<5, R5, R14
 	FLDPQ 0(R14), (F3, F4)               // partition4[i]
-	FLDPQ 488(R12), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 500(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F5, 488(R12)                   // Walker.Keys[i]
-	FMOVQ F0, 504(R12)                   // Walker.Keys[i]
+	FMOVQ F5, 500(R12)                   // Walker.Keys[i]
+	FMOVQ F0, 516(R12)                   // Walker.Keys[i]
 	ADD R8<<2, R9, R12
-	FLDPQ 136(R12), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 148(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F3, 136(R12)                   // Walker.Refs[i]
-	FMOVQ F0, 152(R12)                   // Walker.Refs[i]
+	FMOVQ F3, 148(R12)                   // Walker.Refs[i]
+	FMOVQ F0, 164(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R8, R8
@@ -5001,7 +5015,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 136(R10), R10                  // Walker.Refs[i]
+	MOVWU 148(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -5106,7 +5120,7 @@ done:
 
 // seekBatchEachPoint2F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachPoint2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $840, R4
+	MOVD $852, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -5215,15 +5229,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
 	ADD R11<<2, R9, R14
-	MOVWU 132(R14), R14                  // Walker.Refs[i]
+	MOVWU 144(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 128(R10), R10                  // Block.Refs[i]
 	FLDPQ 128(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 136(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 152(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 148(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 164(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -5422,12 +5436,12 @@ vector10:
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 104(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 116(R13)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R12<<0, R9, R13
-	FMOVQ F8, 104(R13)                   // Walker.Dist[i]
+	FMOVQ F8, 116(R13)                   // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R12, R12
@@ -5437,9 +5451,9 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 104(R9), F1                    // Walker.Dist
+	FMOVQ 116(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 120(R9), F4                    // Walker.Dist
+	FMOVQ 132(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R8), F4                     // Leaf.Cats
 	ADD $8, R9, R12                      // &Walker.Mask
@@ -5465,10 +5479,10 @@ vectorDone12:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 104(R9), F0                    // Walker.Dist
-	FMOVQ F0, 104(R9)                    // Walker.Dist
-	FMOVQ 120(R9), F0                    // Walker.Dist
-	FMOVQ F0, 120(R9)                    // Walker.Dist
+	FMOVQ 116(R9), F0                    // Walker.Dist
+	FMOVQ F0, 116(R9)                    // Walker.Dist
+	FMOVQ 132(R9), F0                    // Walker.Dist
+	FMOVQ F0, 132(R9)                    // Walker.Dist
 	CBZ R8, miss8
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
@@ -5479,7 +5493,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 136(R10), R10                  // Walker.Refs[i]
+	MOVWU 148(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -5584,40 +5598,40 @@ done:
 
 // seekBatchFirstRay3F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstRay3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $860, R4
+	MOVD $876, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
+	FMOVQ 0(R0), F9                      // a constant
 	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
+	FMOVQ 0(R0), F10                     // a constant
 	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
+	FMOVQ 0(R0), F11                     // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
+	FMOVQ 0(R0), F12                     // a constant
 	MOVD $partition4<>(SB), R5
 	MOVD $ones<>(SB), R6
 	MOVD $const300000003_300000003<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
+	FMOVQ 0(R0), F13                     // a constant
 	MOVD $pack<>(SB), R7
 	MOVD $const100000001_100000001<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
+	FMOVQ 0(R0), F14                     // a constant
 	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
+	FMOVQ 0(R0), F15                     // a constant
 	MOVD $const3540000035400000_3540000035400000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
+	FMOVQ 0(R0), F16                     // a constant
 	MOVD $const380000003800000_380000003800000<>(SB), R0
-	FMOVQ 0(R0), F19                     // a constant
+	FMOVQ 0(R0), F17                     // a constant
 	MOVD $const8000000080000000_8000000080000000<>(SB), R0
-	FMOVQ 0(R0), F20                     // a constant
+	FMOVQ 0(R0), F18                     // a constant
 	MOVD $const3b4000003b400000_3b4000003b400000<>(SB), R0
-	FMOVQ 0(R0), F21                     // a constant
+	FMOVQ 0(R0), F19                     // a constant
 	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F22                     // a constant
+	FMOVQ 0(R0), F20                     // a constant
 	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F23                     // a constant
+	FMOVQ 0(R0), F21                     // a constant
 	MOVD $const200000002_200000002<>(SB), R0
-	FMOVQ 0(R0), F24                     // a constant
+	FMOVQ 0(R0), F22                     // a constant
 	MOVD $const3f8010003f801000_3f8010003f801000<>(SB), R8
 	MOVD b+0(FP), R0
 	MOVD walkers+8(FP), R1
@@ -5662,99 +5676,111 @@ step1:
 	MOVBU 37(R10), R20                   // Walker.Far[2]
 	ADD R20<<2, R9, R20
 	ADD $48, R10, R21                    // &Walker.From[0]
-	VLD1R (R21), [V10.S4]                // Walker.From[0]
+	VLD1R (R21), [V24.S4]                // Walker.From[0]
 	FMOVQ 0(R11), F0                     // Block.NearX
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
 	ADD $72, R10, R21                    // &Walker.InvNear[0]
-	VLD1R (R21), [V26.S4]                // Walker.InvNear[0]
-	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
+	VLD1R (R21), [V29.S4]                // Walker.InvNear[0]
+	WORD $0x6e3ddc00                     // fmul v0.4s, v0.4s, v29.4s
 	ADD $96, R10, R21                    // &Walker.Floor
-	VLD1R (R21), [V28.S4]                // Walker.Floor
-	WORD $0x6ebce401                     // fcmgt v1.4s, v0.4s, v28.4s
-	WORD $0x6e7c1c01                     // bsl v1.16b, v0.16b, v28.16b
+	VLD1R (R21), [V8.S4]                 // Walker.Floor
+	WORD $0x6ea8e401                     // fcmgt v1.4s, v0.4s, v8.4s
+	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
+	ADD $60, R10, R21                    // &Walker.To[0]
+	VLD1R (R21), [V27.S4]                // Walker.To[0]
 	FMOVQ 0(R15), F0                     // Block.FarX
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4ebbd400                     // fsub v0.4s, v0.4s, v27.4s
 	ADD $84, R10, R21                    // &Walker.InvFar[0]
-	VLD1R (R21), [V29.S4]                // Walker.InvFar[0]
-	WORD $0x6e3ddc05                     // fmul v5.4s, v0.4s, v29.4s
+	VLD1R (R21), [V28.S4]                // Walker.InvFar[0]
+	WORD $0x6e3cdc05                     // fmul v5.4s, v0.4s, v28.4s
 	ADD $100, R10, R21                   // &Walker.Limit
-	VLD1R (R21), [V8.S4]                 // Walker.Limit
-	WORD $0x6ea5e500                     // fcmgt v0.4s, v8.4s, v5.4s
-	WORD $0x6e681ca0                     // bsl v0.16b, v5.16b, v8.16b
+	VLD1R (R21), [V6.S4]                 // Walker.Limit
+	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
+	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
 	ADD $52, R10, R21                    // &Walker.From[1]
-	VLD1R (R21), [V9.S4]                 // Walker.From[1]
+	VLD1R (R21), [V25.S4]                // Walker.From[1]
 	FMOVQ 0(R13), F5                     // Block.NearY
-	WORD $0x4ea9d4a5                     // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4eb9d4a5                     // fsub v5.4s, v5.4s, v25.4s
 	ADD $76, R10, R21                    // &Walker.InvNear[1]
-	VLD1R (R21), [V27.S4]                // Walker.InvNear[1]
-	WORD $0x6e3bdca5                     // fmul v5.4s, v5.4s, v27.4s
-	WORD $0x6ea1e4a6                     // fcmgt v6.4s, v5.4s, v1.4s
-	WORD $0x6e611ca6                     // bsl v6.16b, v5.16b, v1.16b
+	VLD1R (R21), [V26.S4]                // Walker.InvNear[1]
+	WORD $0x6e3adca7                     // fmul v7.4s, v5.4s, v26.4s
+	WORD $0x6ea1e4e5                     // fcmgt v5.4s, v7.4s, v1.4s
+	WORD $0x6e611ce5                     // bsl v5.16b, v7.16b, v1.16b
+	ADD $64, R10, R21                    // &Walker.To[1]
+	VLD1R (R21), [V7.S4]                 // Walker.To[1]
 	FMOVQ 0(R19), F1                     // Block.FarY
-	WORD $0x4ea9d421                     // fsub v1.4s, v1.4s, v9.4s
+	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
 	ADD $88, R10, R21                    // &Walker.InvFar[1]
-	VLD1R (R21), [V25.S4]                // Walker.InvFar[1]
-	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
-	WORD $0x6ea1e407                     // fcmgt v7.4s, v0.4s, v1.4s
-	WORD $0x6e601c27                     // bsl v7.16b, v1.16b, v0.16b
+	VLD1R (R21), [V23.S4]                // Walker.InvFar[1]
+	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6ea1e41e                     // fcmgt v30.4s, v0.4s, v1.4s
+	WORD $0x6e601c3e                     // bsl v30.16b, v1.16b, v0.16b
 	ADD $56, R10, R21                    // &Walker.From[2]
-	VLD1R (R21), [V5.S4]                 // Walker.From[2]
+	VLD1R (R21), [V1.S4]                 // Walker.From[2]
 	FMOVQ 0(R14), F0                     // Block.NearZ
-	WORD $0x4ea5d400                     // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
 	ADD $80, R10, R21                    // &Walker.InvNear[2]
-	VLD1R (R21), [V1.S4]                 // Walker.InvNear[2]
-	WORD $0x6e21dc1e                     // fmul v30.4s, v0.4s, v1.4s
-	WORD $0x6ea6e7c0                     // fcmgt v0.4s, v30.4s, v6.4s
-	WORD $0x6e661fc0                     // bsl v0.16b, v30.16b, v6.16b
-	FMOVQ 0(R20), F6                     // Block.FarZ
-	WORD $0x4ea5d4de                     // fsub v30.4s, v6.4s, v5.4s
+	VLD1R (R21), [V31.S4]                // Walker.InvNear[2]
+	WORD $0x6e3fdc1f                     // fmul v31.4s, v0.4s, v31.4s
+	WORD $0x6ea5e7e0                     // fcmgt v0.4s, v31.4s, v5.4s
+	WORD $0x6e651fe0                     // bsl v0.16b, v31.16b, v5.16b
+	ADD $68, R10, R21                    // &Walker.To[2]
+	VLD1R (R21), [V5.S4]                 // Walker.To[2]
+	FMOVQ 0(R20), F31                    // Block.FarZ
+	WORD $0x4ea5d7e5                     // fsub v5.4s, v31.4s, v5.4s
 	ADD $92, R10, R21                    // &Walker.InvFar[2]
-	VLD1R (R21), [V6.S4]                 // Walker.InvFar[2]
-	WORD $0x6e26dfde                     // fmul v30.4s, v30.4s, v6.4s
-	WORD $0x6ebee4ff                     // fcmgt v31.4s, v7.4s, v30.4s
-	WORD $0x6e671fdf                     // bsl v31.16b, v30.16b, v7.16b
-	WORD $0x6ebfe407                     // fcmgt v7.4s, v0.4s, v31.4s
+	VLD1R (R21), [V31.S4]                // Walker.InvFar[2]
+	WORD $0x6e3fdca5                     // fmul v5.4s, v5.4s, v31.4s
+	WORD $0x6ea5e7df                     // fcmgt v31.4s, v30.4s, v5.4s
+	WORD $0x6e7e1cbf                     // bsl v31.16b, v5.16b, v30.16b
+	WORD $0x6ebfe405                     // fcmgt v5.4s, v0.4s, v31.4s
 	FMOVQ 16(R11), F30                   // Block.NearX
-	WORD $0x4eaad7de                     // fsub v30.4s, v30.4s, v10.4s
-	WORD $0x6e3adfde                     // fmul v30.4s, v30.4s, v26.4s
-	WORD $0x6ebce7da                     // fcmgt v26.4s, v30.4s, v28.4s
-	WORD $0x6e7c1fda                     // bsl v26.16b, v30.16b, v28.16b
-	FMOVQ 16(R15), F28                   // Block.FarX
-	WORD $0x4eaad78a                     // fsub v10.4s, v28.4s, v10.4s
-	WORD $0x6e3ddd5c                     // fmul v28.4s, v10.4s, v29.4s
-	WORD $0x6ebce50a                     // fcmgt v10.4s, v8.4s, v28.4s
-	WORD $0x6e681f8a                     // bsl v10.16b, v28.16b, v8.16b
-	FMOVQ 16(R13), F8                    // Block.NearY
-	WORD $0x4ea9d508                     // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x6e3bdd1b                     // fmul v27.4s, v8.4s, v27.4s
-	WORD $0x6ebae768                     // fcmgt v8.4s, v27.4s, v26.4s
-	WORD $0x6e7a1f68                     // bsl v8.16b, v27.16b, v26.16b
-	FMOVQ 16(R19), F26                   // Block.FarY
-	WORD $0x4ea9d749                     // fsub v9.4s, v26.4s, v9.4s
-	WORD $0x6e39dd39                     // fmul v25.4s, v9.4s, v25.4s
-	WORD $0x6eb9e549                     // fcmgt v9.4s, v10.4s, v25.4s
-	WORD $0x6e6a1f29                     // bsl v9.16b, v25.16b, v10.16b
-	FMOVQ 16(R14), F10                   // Block.NearZ
-	WORD $0x4ea5d54a                     // fsub v10.4s, v10.4s, v5.4s
-	WORD $0x6e21dd4a                     // fmul v10.4s, v10.4s, v1.4s
-	WORD $0x6ea8e541                     // fcmgt v1.4s, v10.4s, v8.4s
-	WORD $0x6e681d41                     // bsl v1.16b, v10.16b, v8.16b
-	FMOVQ 16(R20), F8                    // Block.FarZ
-	WORD $0x4ea5d505                     // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6ea5e526                     // fcmgt v6.4s, v9.4s, v5.4s
-	WORD $0x6e691ca6                     // bsl v6.16b, v5.16b, v9.16b
-	WORD $0x6ea6e425                     // fcmgt v5.4s, v1.4s, v6.4s
+	WORD $0x4eb8d7d8                     // fsub v24.4s, v30.4s, v24.4s
+	WORD $0x6e3ddf1d                     // fmul v29.4s, v24.4s, v29.4s
+	WORD $0x6ea8e7b8                     // fcmgt v24.4s, v29.4s, v8.4s
+	WORD $0x6e681fb8                     // bsl v24.16b, v29.16b, v8.16b
+	FMOVQ 16(R15), F8                    // Block.FarX
+	WORD $0x4ebbd508                     // fsub v8.4s, v8.4s, v27.4s
+	WORD $0x6e3cdd1b                     // fmul v27.4s, v8.4s, v28.4s
+	WORD $0x6ebbe4c8                     // fcmgt v8.4s, v6.4s, v27.4s
+	WORD $0x6e661f68                     // bsl v8.16b, v27.16b, v6.16b
+	FMOVQ 16(R13), F6                    // Block.NearY
+	WORD $0x4eb9d4c6                     // fsub v6.4s, v6.4s, v25.4s
+	WORD $0x6e3adcd9                     // fmul v25.4s, v6.4s, v26.4s
+	WORD $0x6eb8e726                     // fcmgt v6.4s, v25.4s, v24.4s
+	WORD $0x6e781f26                     // bsl v6.16b, v25.16b, v24.16b
+	FMOVQ 16(R19), F24                   // Block.FarY
+	WORD $0x4ea7d707                     // fsub v7.4s, v24.4s, v7.4s
+	WORD $0x6e37dcf7                     // fmul v23.4s, v7.4s, v23.4s
+	WORD $0x6eb7e507                     // fcmgt v7.4s, v8.4s, v23.4s
+	WORD $0x6e681ee7                     // bsl v7.16b, v23.16b, v8.16b
+	FMOVQ 16(R14), F8                    // Block.NearZ
+	WORD $0x4ea1d501                     // fsub v1.4s, v8.4s, v1.4s
+	ADD $80, R10, R11                    // &Walker.InvNear[2]
+	VLD1R (R11), [V8.S4]                 // Walker.InvNear[2]
+	WORD $0x6e28dc28                     // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x6ea6e501                     // fcmgt v1.4s, v8.4s, v6.4s
+	WORD $0x6e661d01                     // bsl v1.16b, v8.16b, v6.16b
+	FMOVQ 16(R20), F6                    // Block.FarZ
+	ADD $68, R10, R11                    // &Walker.To[2]
+	VLD1R (R11), [V8.S4]                 // Walker.To[2]
+	WORD $0x4ea8d4c6                     // fsub v6.4s, v6.4s, v8.4s
+	ADD $92, R10, R11                    // &Walker.InvFar[2]
+	VLD1R (R11), [V8.S4]                 // Walker.InvFar[2]
+	WORD $0x6e28dcc6                     // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6ea6e4e8                     // fcmgt v8.4s, v7.4s, v6.4s
+	WORD $0x6e671cc8                     // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6ea8e426                     // fcmgt v6.4s, v1.4s, v8.4s
 
 	// Take the nearest child that passes.
-	WORD $0x4eab1c63                     // orr v3.16b, v3.16b, v11.16b
-	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
-	WORD $0x4e2d1c06                     // and v6.16b, v0.16b, v13.16b
-	WORD $0x4e2d1c28                     // and v8.16b, v1.16b, v13.16b
-	WORD $0x4ea31cc3                     // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4ea91c63                     // orr v3.16b, v3.16b, v9.16b
+	WORD $0x4eaa1c84                     // orr v4.16b, v4.16b, v10.16b
+	WORD $0x4e2b1c07                     // and v7.16b, v0.16b, v11.16b
+	WORD $0x4e2b1c28                     // and v8.16b, v1.16b, v11.16b
+	WORD $0x4ea31ce3                     // orr v3.16b, v7.16b, v3.16b
 	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
-	WORD $0x4ea71c63                     // orr v3.16b, v3.16b, v7.16b
-	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
+	WORD $0x4ea51c63                     // orr v3.16b, v3.16b, v5.16b
+	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
 	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
 	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
 	WORD $0x1e2600ad                     // fmov w13, s5
@@ -5764,7 +5790,7 @@ step1:
 	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
 	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006e                     // fmov w14, s3
 	ADD R14<<5, R5, R15
@@ -5772,18 +5798,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R10, R15
-	FMOVQ F5, 508(R15)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R15)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R15)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R15)                   // Walker.Keys[i]
 	ADD R12<<2, R10, R15
-	MOVWU 152(R15), R15                  // Walker.Refs[i]
+	MOVWU 168(R15), R15                  // Walker.Refs[i]
 	ADD R11<<2, R9, R11
 	MOVWU 192(R11), R11                  // Block.Refs[i]
 	FLDPQ 192(R9), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R10, R9
-	FMOVQ F3, 156(R9)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R9)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R9)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R9)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R15, R11, R11
 	SUB R13, R12, R12
@@ -5826,8 +5852,8 @@ fetch3:
 
 fetched4:
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 900(R9)                   // Batch.Nexts[i]
 	MOVD $0, R9
 	MOVW R9, 0(R0)                       // Batch.Nodes
 	MOVWU 0(R0), R10                     // Batch.Nodes
@@ -5840,13 +5866,13 @@ route5:
 	FMOVQ 32(R12), F1                    // Batch.AtNode[i]
 	ADD R9<<2, R0, R12
 	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
-	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
+	WORD $0x4e2d1c63                     // and v3.16b, v3.16b, v13.16b
 	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
-	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2d1c84                     // and v4.16b, v4.16b, v13.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
 	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2e1ca5                     // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ac                     // fmov w12, s5
 	ADD R12<<5, R7, R13
@@ -5858,10 +5884,10 @@ route5:
 	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
-	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
-	WORD $0x6eb08c84                     // cmeq v4.4s, v4.4s, v16.4s
+	WORD $0x6eae8c63                     // cmeq v3.4s, v3.4s, v14.4s
+	WORD $0x6eae8c84                     // cmeq v4.4s, v4.4s, v14.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	ADD R12<<5, R7, R13
@@ -5898,36 +5924,36 @@ step6:
 vector8:
 	ADD R13<<0, R9, R14
 	FMOVQ 64(R14), F0                    // Leaf.X0
-	ADD $48, R10, R15                    // &Walker.From[0]
-	VLD1R (R15), [V1.S4]                 // Walker.From[0]
+	ADD $104, R10, R15                   // &Walker.Origin[0]
+	VLD1R (R15), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R14), F3                   // Leaf.Y0
-	ADD $52, R10, R15                    // &Walker.From[1]
-	VLD1R (R15), [V4.S4]                 // Walker.From[1]
+	ADD $108, R10, R15                   // &Walker.Origin[1]
+	VLD1R (R15), [V4.S4]                 // Walker.Origin[1]
 	WORD $0x4ea4d464                     // fsub v4.4s, v3.4s, v4.4s
 	FMOVQ 256(R14), F5                   // Leaf.Z0
-	ADD $56, R10, R15                    // &Walker.From[2]
-	VLD1R (R15), [V6.S4]                 // Walker.From[2]
+	ADD $112, R10, R15                   // &Walker.Origin[2]
+	VLD1R (R15), [V6.S4]                 // Walker.Origin[2]
 	WORD $0x4ea6d4a6                     // fsub v6.4s, v5.4s, v6.4s
 	FMOVQ 352(R14), F7                   // Leaf.NormalX
-	ADD $104, R10, R15                   // &Walker.Dir[0]
+	ADD $116, R10, R15                   // &Walker.Dir[0]
 	VLD1R (R15), [V8.S4]                 // Walker.Dir[0]
-	WORD $0x6e28dce9                     // fmul v9.4s, v7.4s, v8.4s
-	FMOVQ 384(R14), F10                  // Leaf.NormalY
-	ADD $108, R10, R15                   // &Walker.Dir[1]
+	WORD $0x6e28dcf7                     // fmul v23.4s, v7.4s, v8.4s
+	FMOVQ 384(R14), F24                  // Leaf.NormalY
+	ADD $120, R10, R15                   // &Walker.Dir[1]
 	VLD1R (R15), [V25.S4]                // Walker.Dir[1]
-	WORD $0x6e39dd4a                     // fmul v10.4s, v10.4s, v25.4s
-	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
-	FMOVQ 416(R14), F10                  // Leaf.NormalZ
-	ADD $112, R10, R15                   // &Walker.Dir[2]
+	WORD $0x6e39df18                     // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
+	FMOVQ 416(R14), F24                  // Leaf.NormalZ
+	ADD $124, R10, R15                   // &Walker.Dir[2]
 	VLD1R (R15), [V26.S4]                // Walker.Dir[2]
-	WORD $0x6e3add4a                     // fmul v10.4s, v10.4s, v26.4s
-	WORD $0x4e2ad529                     // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e3adf18                     // fmul v24.4s, v24.4s, v26.4s
+	WORD $0x4e38d6f7                     // fadd v23.4s, v23.4s, v24.4s
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	WORD $0x6e26df2a                     // fmul v10.4s, v25.4s, v6.4s
+	WORD $0x6e26df38                     // fmul v24.4s, v25.4s, v6.4s
 	WORD $0x6e24df5b                     // fmul v27.4s, v26.4s, v4.4s
-	WORD $0x4ebbd54a                     // fsub v10.4s, v10.4s, v27.4s
+	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
 	WORD $0x6e21df5a                     // fmul v26.4s, v26.4s, v1.4s
 	WORD $0x6e26dd1b                     // fmul v27.4s, v8.4s, v6.4s
 	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
@@ -5940,7 +5966,7 @@ vector8:
 	WORD $0x4ea3d77b                     // fsub v27.4s, v27.4s, v3.4s
 	FMOVQ 288(R14), F28                  // Leaf.Z1
 	WORD $0x4ea5d79c                     // fsub v28.4s, v28.4s, v5.4s
-	WORD $0x6e39dd59                     // fmul v25.4s, v10.4s, v25.4s
+	WORD $0x6e39df19                     // fmul v25.4s, v24.4s, v25.4s
 	WORD $0x6e3bdf5b                     // fmul v27.4s, v26.4s, v27.4s
 	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
 	WORD $0x6e3cdd1b                     // fmul v27.4s, v8.4s, v28.4s
@@ -5951,42 +5977,46 @@ vector8:
 	WORD $0x4ebbd463                     // fsub v3.4s, v3.4s, v27.4s
 	FMOVQ 320(R14), F27                  // Leaf.Z2
 	WORD $0x4ebbd4a5                     // fsub v5.4s, v5.4s, v27.4s
-	WORD $0x6e20dd40                     // fmul v0.4s, v10.4s, v0.4s
+	WORD $0x6e20df00                     // fmul v0.4s, v24.4s, v0.4s
 	WORD $0x6e23df43                     // fmul v3.4s, v26.4s, v3.4s
 	WORD $0x4e23d400                     // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e25dd03                     // fmul v3.4s, v8.4s, v5.4s
 	WORD $0x4e23d400                     // fadd v0.4s, v0.4s, v3.4s
 	FMOVQ 448(R14), F3                   // Leaf.Scale
-	WORD $0x6e23dd23                     // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
 	WORD $0x4eb9d463                     // fsub v3.4s, v3.4s, v25.4s
 	WORD $0x4ea0d463                     // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4e311c25                     // and v5.16b, v1.16b, v17.16b
-	WORD $0x4e311c88                     // and v8.16b, v4.16b, v17.16b
+	WORD $0x4e2f1c25                     // and v5.16b, v1.16b, v15.16b
+	WORD $0x4e2f1c88                     // and v8.16b, v4.16b, v15.16b
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x4e311cc8                     // and v8.16b, v6.16b, v17.16b
+	WORD $0x4e2f1cc8                     // and v8.16b, v6.16b, v15.16b
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
 	FMOVQ 480(R14), F8                   // Leaf.Size
 	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	ADD $120, R10, R15                   // &Walker.Spread
-	VLD1R (R15), [V10.S4]                // Walker.Spread
-	WORD $0x4e2ad55a                     // fadd v26.4s, v10.4s, v10.4s
+	ADD $132, R10, R15                   // &Walker.Spread
+	VLD1R (R15), [V24.S4]                // Walker.Spread
+	WORD $0x4e38d71a                     // fadd v26.4s, v24.4s, v24.4s
 	WORD $0x6e3adca5                     // fmul v5.4s, v5.4s, v26.4s
 	WORD $0x6e28dca5                     // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x6eb9e408                     // fcmgt v8.4s, v0.4s, v25.4s
-	WORD $0x6e601f28                     // bsl v8.16b, v25.16b, v0.16b
-	WORD $0x6ea8e47a                     // fcmgt v26.4s, v3.4s, v8.4s
-	WORD $0x6e631d1a                     // bsl v26.16b, v8.16b, v3.16b
-	WORD $0x6ea0e728                     // fcmgt v8.4s, v25.4s, v0.4s
-	WORD $0x6e601f28                     // bsl v8.16b, v25.16b, v0.16b
-	WORD $0x6ea3e500                     // fcmgt v0.4s, v8.4s, v3.4s
-	WORD $0x6e631d00                     // bsl v0.16b, v8.16b, v3.16b
-	WORD $0x6e32dca3                     // fmul v3.4s, v5.4s, v18.4s
-	WORD $0x4e33d463                     // fadd v3.4s, v3.4s, v19.4s
-	WORD $0x6e341c65                     // eor v5.16b, v3.16b, v20.16b
-	WORD $0x6ea3e748                     // fcmgt v8.4s, v26.4s, v3.4s
+	ADD $136, R10, R15                   // &Walker.Blur
+	VLD1R (R15), [V26.S4]                // Walker.Blur
+	WORD $0x6e3add08                     // fmul v8.4s, v8.4s, v26.4s
+	WORD $0x6eb9e41a                     // fcmgt v26.4s, v0.4s, v25.4s
+	WORD $0x6e601f3a                     // bsl v26.16b, v25.16b, v0.16b
+	WORD $0x6ebae47b                     // fcmgt v27.4s, v3.4s, v26.4s
+	WORD $0x6e631f5b                     // bsl v27.16b, v26.16b, v3.16b
+	WORD $0x6ea0e73a                     // fcmgt v26.4s, v25.4s, v0.4s
+	WORD $0x6e601f3a                     // bsl v26.16b, v25.16b, v0.16b
+	WORD $0x6ea3e740                     // fcmgt v0.4s, v26.4s, v3.4s
+	WORD $0x6e631f40                     // bsl v0.16b, v26.16b, v3.16b
+	WORD $0x6e30dca3                     // fmul v3.4s, v5.4s, v16.4s
+	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e31d463                     // fadd v3.4s, v3.4s, v17.4s
+	WORD $0x6e321c65                     // eor v5.16b, v3.16b, v18.16b
+	WORD $0x6ea3e768                     // fcmgt v8.4s, v27.4s, v3.4s
 	WORD $0x6ea0e4b9                     // fcmgt v25.4s, v5.4s, v0.4s
 	WORD $0x4eb91d08                     // orr v8.16b, v8.16b, v25.16b
-	WORD $0x6ebae4a5                     // fcmgt v5.4s, v5.4s, v26.4s
+	WORD $0x6ebbe4a5                     // fcmgt v5.4s, v5.4s, v27.4s
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
@@ -6002,29 +6032,29 @@ vector8:
 	WORD $0x6e26dc84                     // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x4e23d425                     // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4e24d4a5                     // fadd v5.4s, v5.4s, v4.4s
-	WORD $0x6e29fca6                     // fdiv v6.4s, v5.4s, v9.4s
-	ADD $116, R10, R14                   // &Walker.Per
+	WORD $0x6e37fca6                     // fdiv v6.4s, v5.4s, v23.4s
+	ADD $128, R10, R14                   // &Walker.Per
 	VLD1R (R14), [V7.S4]                 // Walker.Per
 	WORD $0x6e27dcd9                     // fmul v25.4s, v6.4s, v7.4s
 	WORD $0x4e22d739                     // fadd v25.4s, v25.4s, v2.4s
-	WORD $0x4e311c21                     // and v1.16b, v1.16b, v17.16b
-	WORD $0x4e311c63                     // and v3.16b, v3.16b, v17.16b
+	WORD $0x4e2f1c21                     // and v1.16b, v1.16b, v15.16b
+	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e311c83                     // and v3.16b, v4.16b, v17.16b
+	WORD $0x4e2f1c83                     // and v3.16b, v4.16b, v15.16b
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e33d421                     // fadd v1.4s, v1.4s, v19.4s
-	WORD $0x4e311cc3                     // and v3.16b, v6.16b, v17.16b
-	WORD $0x6e2adc63                     // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x4e31d421                     // fadd v1.4s, v1.4s, v17.4s
+	WORD $0x4e2f1cc3                     // and v3.16b, v6.16b, v15.16b
+	WORD $0x6e38dc63                     // fmul v3.4s, v3.4s, v24.4s
 	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e35dc23                     // fmul v3.4s, v1.4s, v21.4s
-	WORD $0x4e311ca4                     // and v4.16b, v5.16b, v17.16b
+	WORD $0x6e33dc23                     // fmul v3.4s, v1.4s, v19.4s
+	WORD $0x4e2f1ca4                     // and v4.16b, v5.16b, v15.16b
 	WORD $0x6ea3e483                     // fcmgt v3.4s, v4.4s, v3.4s
-	WORD $0x6e32dc21                     // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e30dc21                     // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e27dc21                     // fmul v1.4s, v1.4s, v7.4s
 	ADD $40, R10, R14                    // &Walker.Start
 	VLD1R (R14), [V4.S4]                 // Walker.Start
 	WORD $0x4eb9d485                     // fsub v5.4s, v4.4s, v25.4s
-	WORD $0x4e311d26                     // and v6.16b, v9.16b, v17.16b
+	WORD $0x4e2f1ee6                     // and v6.16b, v23.16b, v15.16b
 	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x6ea1e4a1                     // fcmgt v1.4s, v5.4s, v1.4s
 	WORD $0x6eb9e484                     // fcmgt v4.4s, v4.4s, v25.4s
@@ -6034,16 +6064,16 @@ vector8:
 	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e231d01                     // and v1.16b, v8.16b, v3.16b
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e771f21                     // bsl v1.16b, v25.16b, v23.16b
+	WORD $0x6e751f21                     // bsl v1.16b, v25.16b, v21.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e611ec0                     // bsl v0.16b, v22.16b, v1.16b
+	WORD $0x6e611e80                     // bsl v0.16b, v20.16b, v1.16b
 	ADD R13<<0, R10, R14
-	FMOVQ F0, 124(R14)                   // Walker.Dist[i]
+	FMOVQ F0, 140(R14)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R13<<0, R10, R14
-	FMOVQ F22, 124(R14)                  // Walker.Dist[i]
+	FMOVQ F20, 140(R14)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R13, R13
@@ -6053,9 +6083,9 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R10, R13                    // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R10), F1                   // Walker.Dist
+	FMOVQ 140(R10), F1                   // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R10), F3                   // Walker.Dist
+	FMOVQ 156(R10), F3                   // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R9), F3                     // Leaf.Cats
 	ADD $8, R10, R13                     // &Walker.Mask
@@ -6078,22 +6108,22 @@ vectorDone10:
 	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e260069                     // fmov w9, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R10), F3                   // Walker.Dist
-	WORD $0x6e761c61                     // bsl v1.16b, v3.16b, v22.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	FMOVQ 140(R10), F3                   // Walker.Dist
-	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ F1, 124(R10)                   // Walker.Dist
-	FMOVQ F0, 140(R10)                   // Walker.Dist
+	WORD $0x6e741c61                     // bsl v1.16b, v3.16b, v20.16b
+	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
+	FMOVQ 156(R10), F3                   // Walker.Dist
+	WORD $0x6e741c60                     // bsl v0.16b, v3.16b, v20.16b
+	FMOVQ F1, 140(R10)                   // Walker.Dist
+	FMOVQ F0, 156(R10)                   // Walker.Dist
 	MOVW R9, 28(R10)                     // Walker.Lanes
 	MOVW R11, 24(R10)                    // Walker.Leaf
 	SUB $1, R12, R12
 	ADD R12<<2, R10, R11
-	MOVWU 156(R11), R11                  // Walker.Refs[i]
+	MOVWU 172(R11), R11                  // Walker.Refs[i]
 	MOVD $2, R13
 	CMP $0, R9
 	CSEL NE, R13, R11, R9
@@ -6134,8 +6164,8 @@ fetch11:
 
 fetched12:
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 900(R9)                   // Batch.Nexts[i]
 	MOVD $0, R9
 	MOVW R9, 4(R0)                       // Batch.Leaves
 	MOVWU 0(R0), R10                     // Batch.Nodes
@@ -6148,13 +6178,13 @@ route13:
 	FMOVQ 320(R12), F1                   // Batch.AtLeaf[i]
 	ADD R9<<2, R0, R12
 	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
-	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
+	WORD $0x4e2d1c63                     // and v3.16b, v3.16b, v13.16b
 	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
-	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2d1c84                     // and v4.16b, v4.16b, v13.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
 	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2e1ca5                     // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ac                     // fmov w12, s5
 	ADD R12<<5, R7, R13
@@ -6166,10 +6196,10 @@ route13:
 	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
-	WORD $0x6eb08c65                     // cmeq v5.4s, v3.4s, v16.4s
-	WORD $0x6eb08c86                     // cmeq v6.4s, v4.4s, v16.4s
+	WORD $0x6eae8c65                     // cmeq v5.4s, v3.4s, v14.4s
+	WORD $0x6eae8c86                     // cmeq v6.4s, v4.4s, v14.4s
 	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2e1ca5                     // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ac                     // fmov w12, s5
 	ADD R12<<5, R7, R13
@@ -6182,10 +6212,10 @@ route13:
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R11, R11
 	MOVWU 592(R0), R12                   // Batch.Hits
-	WORD $0x6eb88c63                     // cmeq v3.4s, v3.4s, v24.4s
-	WORD $0x6eb88c84                     // cmeq v4.4s, v4.4s, v24.4s
+	WORD $0x6eb68c63                     // cmeq v3.4s, v3.4s, v22.4s
+	WORD $0x6eb68c84                     // cmeq v4.4s, v4.4s, v22.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006d                     // fmov w13, s3
 	ADD R13<<5, R7, R14
@@ -6221,12 +6251,12 @@ step14:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R12, R12
 	MOVWU 24(R10), R11                   // Walker.Leaf
-	FMOVQ 124(R10), F0                   // Walker.Dist
+	FMOVQ 140(R10), F0                   // Walker.Dist
 	WORD $0x6ea0e440                     // fcmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 140(R10), F1                   // Walker.Dist
+	FMOVQ 156(R10), F1                   // Walker.Dist
 	WORD $0x6ea1e441                     // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x4e411800                     // uzp1 v0.8h, v0.8h, v1.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000e                     // fmov w14, s0
 	CBNZ R14, doubt
@@ -6234,8 +6264,8 @@ step14:
 	// The faces of a leaf rise, so the first lane wins a tie.
 	ADD $44, R10, R13                    // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R10), F1                   // Walker.Dist
-	FMOVQ 140(R10), F3                   // Walker.Dist
+	FMOVQ 140(R10), F1                   // Walker.Dist
+	FMOVQ 156(R10), F3                   // Walker.Dist
 	WORD $0x4ea3f421                     // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x6eb0f821                     // fminv s1, v1.4s
 	FMOVS F1, 44(R10)                    // Walker.Best
@@ -6245,12 +6275,12 @@ step14:
 	AND $-8, R11, R11
 	ADD R11<<3, R9, R9
 	WORD $0x4e040421                     // dup v1.4s, v1.s[0]
-	FMOVQ 124(R10), F3                   // Walker.Dist
+	FMOVQ 140(R10), F3                   // Walker.Dist
 	WORD $0x4e21e463                     // fcmeq v3.4s, v3.4s, v1.4s
-	FMOVQ 140(R10), F4                   // Walker.Dist
+	FMOVQ 156(R10), F4                   // Walker.Dist
 	WORD $0x4e21e481                     // fcmeq v1.4s, v4.4s, v1.4s
 	WORD $0x4e411861                     // uzp1 v1.8h, v3.8h, v1.8h
-	WORD $0x4e2e1c21                     // and v1.16b, v1.16b, v14.16b
+	WORD $0x4e2c1c21                     // and v1.16b, v1.16b, v12.16b
 	WORD $0x4e71b821                     // addv h1, v1.8h
 	WORD $0x1e26002d                     // fmov w13, s1
 	RBIT R13, R13
@@ -6258,12 +6288,12 @@ step14:
 	MOVWU (R9)(R13<<2), R9               // Leaf.Faces[i]
 	MOVWU 16(R10), R14                   // Walker.Face
 	ORR R13, R11, R11
-	FMOVQ 124(R10), F1                   // Walker.Dist
+	FMOVQ 140(R10), F1                   // Walker.Dist
 	WORD $0x6ea1e401                     // fcmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R10), F3                   // Walker.Dist
+	FMOVQ 156(R10), F3                   // Walker.Dist
 	WORD $0x6ea3e400                     // fcmgt v0.4s, v0.4s, v3.4s
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000d                     // fmov w13, s0
 	CMP $0, R13
@@ -6286,37 +6316,37 @@ cull16:
 	ADD R9<<2, R10, R13
 	SUB R9, R11, R14
 	WORD $0x4e040dc0                     // dup v0.4s, w14
-	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 508(R13), F3                   // Walker.Keys[i]
+	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
+	FMOVQ 524(R13), F3                   // Walker.Keys[i]
 	ADD $100, R10, R14                   // &Walker.Limit
 	VLD1R (R14), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 524(R13), F3                   // Walker.Keys[i]
+	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
+	FMOVQ 540(R13), F3                   // Walker.Keys[i]
 	ADD $100, R10, R14                   // &Walker.Limit
 	VLD1R (R14), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
+	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e26000e                     // fmov w14, s0
 	ADD R14<<5, R5, R15
 	FLDPQ 0(R15), (F3, F4)               // partition4[i]
-	FLDPQ 508(R13), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 524(R13), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R10, R13
-	FMOVQ F5, 508(R13)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R13)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R13)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R13)                   // Walker.Keys[i]
 	ADD R9<<2, R10, R13
-	FLDPQ 156(R13), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 172(R13), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R12<<2, R10, R13
-	FMOVQ F3, 156(R13)                   // Walker.Refs[i]
-	FMOVQ F0, 172(R13)                   // Walker.Refs[i]
+	FMOVQ F3, 172(R13)                   // Walker.Refs[i]
+	FMOVQ F0, 188(R13)                   // Walker.Refs[i]
 	MOVBU (R6)(R14), R13                 // ones[i]
 	ADD R13, R12, R12
 	ADD $8, R9, R9
@@ -6325,12 +6355,12 @@ cull16:
 	MOVD $0, R9
 	MOVW R9, 28(R10)                     // Walker.Lanes
 	ADD R12<<2, R10, R9
-	MOVWU 152(R9), R13                   // Walker.Refs[i]
+	MOVWU 168(R9), R13                   // Walker.Refs[i]
 
 doubt:
 	SUB $1, R12, R12
 	ADD R12<<2, R10, R9
-	MOVWU 156(R9), R11                   // Walker.Refs[i]
+	MOVWU 172(R9), R11                   // Walker.Refs[i]
 	ADD R3<<2, R0, R9
 	MOVW R13, 884(R9)                    // Batch.Nexts[i]
 	MOVW R11, 0(R10)                     // Walker.Next
@@ -6368,8 +6398,8 @@ fetch17:
 
 fetched18:
 	ADD R3<<2, R0, R9
-	FMOVQ F15, 884(R9)                   // Batch.Nexts[i]
-	FMOVQ F15, 900(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 884(R9)                   // Batch.Nexts[i]
+	FMOVQ F13, 900(R9)                   // Batch.Nexts[i]
 	MOVD $0, R9
 	MOVW R9, 592(R0)                     // Batch.Hits
 	MOVWU 0(R0), R10                     // Batch.Nodes
@@ -6382,13 +6412,13 @@ route19:
 	FMOVQ 612(R12), F1                   // Batch.AtHit[i]
 	ADD R9<<2, R0, R12
 	FMOVQ 884(R12), F3                   // Batch.Nexts[i]
-	WORD $0x4e2f1c63                     // and v3.16b, v3.16b, v15.16b
+	WORD $0x4e2d1c63                     // and v3.16b, v3.16b, v13.16b
 	FMOVQ 900(R12), F4                   // Batch.Nexts[i]
-	WORD $0x4e2f1c84                     // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2d1c84                     // and v4.16b, v4.16b, v13.16b
 	WORD $0x6ea28c65                     // cmeq v5.4s, v3.4s, v2.4s
 	WORD $0x6ea28c86                     // cmeq v6.4s, v4.4s, v2.4s
 	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2e1ca5                     // and v5.16b, v5.16b, v14.16b
+	WORD $0x4e2c1ca5                     // and v5.16b, v5.16b, v12.16b
 	WORD $0x4e71b8a5                     // addv h5, v5.8h
 	WORD $0x1e2600ac                     // fmov w12, s5
 	ADD R12<<5, R7, R13
@@ -6400,10 +6430,10 @@ route19:
 	FMOVQ F6, 32(R13)                    // Batch.AtNode[i]
 	MOVBU (R6)(R12), R12                 // ones[i]
 	ADD R12, R10, R10
-	WORD $0x6eb08c63                     // cmeq v3.4s, v3.4s, v16.4s
-	WORD $0x6eb08c84                     // cmeq v4.4s, v4.4s, v16.4s
+	WORD $0x6eae8c63                     // cmeq v3.4s, v3.4s, v14.4s
+	WORD $0x6eae8c84                     // cmeq v4.4s, v4.4s, v14.4s
 	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
+	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	ADD R12<<5, R7, R13
@@ -6436,7 +6466,7 @@ done:
 
 // seekBatchEachRay3F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachRay3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $860, R4
+	MOVD $876, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -6515,83 +6545,95 @@ step1:
 	VLD1R (R20), [V16.S4]                // Walker.Floor
 	WORD $0x6eb0e4b1                     // fcmgt v17.4s, v5.4s, v16.4s
 	WORD $0x6e701cb1                     // bsl v17.16b, v5.16b, v16.16b
-	FMOVQ 0(R14), F5                     // Block.FarX
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	ADD $60, R9, R20                     // &Walker.To[0]
+	VLD1R (R20), [V5.S4]                 // Walker.To[0]
+	FMOVQ 0(R14), F18                    // Block.FarX
+	WORD $0x4ea5d652                     // fsub v18.4s, v18.4s, v5.4s
 	ADD $84, R9, R20                     // &Walker.InvFar[0]
-	VLD1R (R20), [V18.S4]                // Walker.InvFar[0]
-	WORD $0x6e32dca5                     // fmul v5.4s, v5.4s, v18.4s
+	VLD1R (R20), [V19.S4]                // Walker.InvFar[0]
+	WORD $0x6e33de52                     // fmul v18.4s, v18.4s, v19.4s
 	ADD $100, R9, R20                    // &Walker.Limit
-	VLD1R (R20), [V19.S4]                // Walker.Limit
-	WORD $0x6ea5e674                     // fcmgt v20.4s, v19.4s, v5.4s
-	WORD $0x6e731cb4                     // bsl v20.16b, v5.16b, v19.16b
+	VLD1R (R20), [V20.S4]                // Walker.Limit
+	WORD $0x6eb2e695                     // fcmgt v21.4s, v20.4s, v18.4s
+	WORD $0x6e741e55                     // bsl v21.16b, v18.16b, v20.16b
 	ADD $52, R9, R20                     // &Walker.From[1]
-	VLD1R (R20), [V5.S4]                 // Walker.From[1]
-	FMOVQ 0(R12), F21                    // Block.NearY
-	WORD $0x4ea5d6b5                     // fsub v21.4s, v21.4s, v5.4s
+	VLD1R (R20), [V18.S4]                // Walker.From[1]
+	FMOVQ 0(R12), F22                    // Block.NearY
+	WORD $0x4eb2d6d6                     // fsub v22.4s, v22.4s, v18.4s
 	ADD $76, R9, R20                     // &Walker.InvNear[1]
-	VLD1R (R20), [V22.S4]                // Walker.InvNear[1]
-	WORD $0x6e36deb5                     // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6eb1e6b7                     // fcmgt v23.4s, v21.4s, v17.4s
-	WORD $0x6e711eb7                     // bsl v23.16b, v21.16b, v17.16b
-	FMOVQ 0(R15), F17                    // Block.FarY
-	WORD $0x4ea5d631                     // fsub v17.4s, v17.4s, v5.4s
+	VLD1R (R20), [V23.S4]                // Walker.InvNear[1]
+	WORD $0x6e37ded6                     // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x6eb1e6d8                     // fcmgt v24.4s, v22.4s, v17.4s
+	WORD $0x6e711ed8                     // bsl v24.16b, v22.16b, v17.16b
+	ADD $64, R9, R20                     // &Walker.To[1]
+	VLD1R (R20), [V17.S4]                // Walker.To[1]
+	FMOVQ 0(R15), F22                    // Block.FarY
+	WORD $0x4eb1d6d6                     // fsub v22.4s, v22.4s, v17.4s
 	ADD $88, R9, R20                     // &Walker.InvFar[1]
-	VLD1R (R20), [V21.S4]                // Walker.InvFar[1]
-	WORD $0x6e35de31                     // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6eb1e698                     // fcmgt v24.4s, v20.4s, v17.4s
-	WORD $0x6e741e38                     // bsl v24.16b, v17.16b, v20.16b
+	VLD1R (R20), [V25.S4]                // Walker.InvFar[1]
+	WORD $0x6e39ded6                     // fmul v22.4s, v22.4s, v25.4s
+	WORD $0x6eb6e6ba                     // fcmgt v26.4s, v21.4s, v22.4s
+	WORD $0x6e751eda                     // bsl v26.16b, v22.16b, v21.16b
 	ADD $56, R9, R20                     // &Walker.From[2]
-	VLD1R (R20), [V17.S4]                // Walker.From[2]
-	FMOVQ 0(R13), F20                    // Block.NearZ
-	WORD $0x4eb1d694                     // fsub v20.4s, v20.4s, v17.4s
+	VLD1R (R20), [V21.S4]                // Walker.From[2]
+	FMOVQ 0(R13), F22                    // Block.NearZ
+	WORD $0x4eb5d6d6                     // fsub v22.4s, v22.4s, v21.4s
 	ADD $80, R9, R20                     // &Walker.InvNear[2]
-	VLD1R (R20), [V25.S4]                // Walker.InvNear[2]
-	WORD $0x6e39de94                     // fmul v20.4s, v20.4s, v25.4s
-	WORD $0x6eb7e69a                     // fcmgt v26.4s, v20.4s, v23.4s
-	WORD $0x6e771e9a                     // bsl v26.16b, v20.16b, v23.16b
-	FMOVQ 0(R19), F20                    // Block.FarZ
-	WORD $0x4eb1d694                     // fsub v20.4s, v20.4s, v17.4s
+	VLD1R (R20), [V27.S4]                // Walker.InvNear[2]
+	WORD $0x6e3bded6                     // fmul v22.4s, v22.4s, v27.4s
+	WORD $0x6eb8e6db                     // fcmgt v27.4s, v22.4s, v24.4s
+	WORD $0x6e781edb                     // bsl v27.16b, v22.16b, v24.16b
+	ADD $68, R9, R20                     // &Walker.To[2]
+	VLD1R (R20), [V22.S4]                // Walker.To[2]
+	FMOVQ 0(R19), F24                    // Block.FarZ
+	WORD $0x4eb6d716                     // fsub v22.4s, v24.4s, v22.4s
 	ADD $92, R9, R20                     // &Walker.InvFar[2]
-	VLD1R (R20), [V23.S4]                // Walker.InvFar[2]
-	WORD $0x6e37de94                     // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6eb4e71b                     // fcmgt v27.4s, v24.4s, v20.4s
-	WORD $0x6e781e9b                     // bsl v27.16b, v20.16b, v24.16b
-	WORD $0x6ebbe754                     // fcmgt v20.4s, v26.4s, v27.4s
+	VLD1R (R20), [V24.S4]                // Walker.InvFar[2]
+	WORD $0x6e38ded6                     // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6eb6e758                     // fcmgt v24.4s, v26.4s, v22.4s
+	WORD $0x6e7a1ed8                     // bsl v24.16b, v22.16b, v26.16b
+	WORD $0x6eb8e776                     // fcmgt v22.4s, v27.4s, v24.4s
 	FMOVQ 16(R10), F24                   // Block.NearX
-	WORD $0x4ea4d718                     // fsub v24.4s, v24.4s, v4.4s
-	WORD $0x6e2fdf0f                     // fmul v15.4s, v24.4s, v15.4s
-	WORD $0x6eb0e5f8                     // fcmgt v24.4s, v15.4s, v16.4s
-	WORD $0x6e701df8                     // bsl v24.16b, v15.16b, v16.16b
-	FMOVQ 16(R14), F15                   // Block.FarX
-	WORD $0x4ea4d5e4                     // fsub v4.4s, v15.4s, v4.4s
-	WORD $0x6e32dc84                     // fmul v4.4s, v4.4s, v18.4s
-	WORD $0x6ea4e66f                     // fcmgt v15.4s, v19.4s, v4.4s
-	WORD $0x6e731c8f                     // bsl v15.16b, v4.16b, v19.16b
-	FMOVQ 16(R12), F4                    // Block.NearY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e36dc84                     // fmul v4.4s, v4.4s, v22.4s
-	WORD $0x6eb8e490                     // fcmgt v16.4s, v4.4s, v24.4s
-	WORD $0x6e781c90                     // bsl v16.16b, v4.16b, v24.16b
-	FMOVQ 16(R15), F4                    // Block.FarY
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e35dc84                     // fmul v4.4s, v4.4s, v21.4s
-	WORD $0x6ea4e5e5                     // fcmgt v5.4s, v15.4s, v4.4s
-	WORD $0x6e6f1c85                     // bsl v5.16b, v4.16b, v15.16b
-	FMOVQ 16(R13), F4                    // Block.NearZ
-	WORD $0x4eb1d484                     // fsub v4.4s, v4.4s, v17.4s
-	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x4ea4d704                     // fsub v4.4s, v24.4s, v4.4s
+	WORD $0x6e2fdc84                     // fmul v4.4s, v4.4s, v15.4s
 	WORD $0x6eb0e48f                     // fcmgt v15.4s, v4.4s, v16.4s
 	WORD $0x6e701c8f                     // bsl v15.16b, v4.16b, v16.16b
-	FMOVQ 16(R19), F4                    // Block.FarZ
-	WORD $0x4eb1d484                     // fsub v4.4s, v4.4s, v17.4s
+	FMOVQ 16(R14), F4                    // Block.FarX
+	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e33dc84                     // fmul v4.4s, v4.4s, v19.4s
+	WORD $0x6ea4e685                     // fcmgt v5.4s, v20.4s, v4.4s
+	WORD $0x6e741c85                     // bsl v5.16b, v4.16b, v20.16b
+	FMOVQ 16(R12), F4                    // Block.NearY
+	WORD $0x4eb2d484                     // fsub v4.4s, v4.4s, v18.4s
 	WORD $0x6e37dc84                     // fmul v4.4s, v4.4s, v23.4s
-	WORD $0x6ea4e4b0                     // fcmgt v16.4s, v5.4s, v4.4s
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6eb0e5e4                     // fcmgt v4.4s, v15.4s, v16.4s
+	WORD $0x6eafe490                     // fcmgt v16.4s, v4.4s, v15.4s
+	WORD $0x6e6f1c90                     // bsl v16.16b, v4.16b, v15.16b
+	FMOVQ 16(R15), F4                    // Block.FarY
+	WORD $0x4eb1d484                     // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x6ea4e4af                     // fcmgt v15.4s, v5.4s, v4.4s
+	WORD $0x6e651c8f                     // bsl v15.16b, v4.16b, v5.16b
+	FMOVQ 16(R13), F4                    // Block.NearZ
+	WORD $0x4eb5d484                     // fsub v4.4s, v4.4s, v21.4s
+	ADD $80, R9, R10                     // &Walker.InvNear[2]
+	VLD1R (R10), [V5.S4]                 // Walker.InvNear[2]
+	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6eb0e485                     // fcmgt v5.4s, v4.4s, v16.4s
+	WORD $0x6e701c85                     // bsl v5.16b, v4.16b, v16.16b
+	FMOVQ 16(R19), F4                    // Block.FarZ
+	ADD $68, R9, R10                     // &Walker.To[2]
+	VLD1R (R10), [V16.S4]                // Walker.To[2]
+	WORD $0x4eb0d484                     // fsub v4.4s, v4.4s, v16.4s
+	ADD $92, R9, R10                     // &Walker.InvFar[2]
+	VLD1R (R10), [V16.S4]                // Walker.InvFar[2]
+	WORD $0x6e30dc84                     // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6ea4e5f0                     // fcmgt v16.4s, v15.4s, v4.4s
+	WORD $0x6e6f1c90                     // bsl v16.16b, v4.16b, v15.16b
+	WORD $0x6eb0e4a4                     // fcmgt v4.4s, v5.4s, v16.4s
 
 	// Take the first child that passes.
 	MOVD $255, R10
-	WORD $0x4ea11e81                     // orr v1.16b, v20.16b, v1.16b
+	WORD $0x4ea11ec1                     // orr v1.16b, v22.16b, v1.16b
 	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
 	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
@@ -6607,15 +6649,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
 	ADD R11<<2, R9, R14
-	MOVWU 152(R14), R14                  // Walker.Refs[i]
+	MOVWU 168(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
 	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -6730,28 +6772,28 @@ step6:
 vector8:
 	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $48, R9, R14                     // &Walker.From[0]
-	VLD1R (R14), [V1.S4]                 // Walker.From[0]
+	ADD $104, R9, R14                    // &Walker.Origin[0]
+	VLD1R (R14), [V1.S4]                 // Walker.Origin[0]
 	WORD $0x4ea1d401                     // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 160(R13), F4                   // Leaf.Y0
-	ADD $52, R9, R14                     // &Walker.From[1]
-	VLD1R (R14), [V5.S4]                 // Walker.From[1]
+	ADD $108, R9, R14                    // &Walker.Origin[1]
+	VLD1R (R14), [V5.S4]                 // Walker.Origin[1]
 	WORD $0x4ea5d485                     // fsub v5.4s, v4.4s, v5.4s
 	FMOVQ 256(R13), F15                  // Leaf.Z0
-	ADD $56, R9, R14                     // &Walker.From[2]
-	VLD1R (R14), [V16.S4]                // Walker.From[2]
+	ADD $112, R9, R14                    // &Walker.Origin[2]
+	VLD1R (R14), [V16.S4]                // Walker.Origin[2]
 	WORD $0x4eb0d5f0                     // fsub v16.4s, v15.4s, v16.4s
 	FMOVQ 352(R13), F17                  // Leaf.NormalX
-	ADD $104, R9, R14                    // &Walker.Dir[0]
+	ADD $116, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V18.S4]                // Walker.Dir[0]
 	WORD $0x6e32de33                     // fmul v19.4s, v17.4s, v18.4s
 	FMOVQ 384(R13), F20                  // Leaf.NormalY
-	ADD $108, R9, R14                    // &Walker.Dir[1]
+	ADD $120, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V21.S4]                // Walker.Dir[1]
 	WORD $0x6e35de94                     // fmul v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
 	FMOVQ 416(R13), F20                  // Leaf.NormalZ
-	ADD $112, R9, R14                    // &Walker.Dir[2]
+	ADD $124, R9, R14                    // &Walker.Dir[2]
 	VLD1R (R14), [V22.S4]                // Walker.Dir[2]
 	WORD $0x6e36de94                     // fmul v20.4s, v20.4s, v22.4s
 	WORD $0x4e34d673                     // fadd v19.4s, v19.4s, v20.4s
@@ -6799,26 +6841,30 @@ vector8:
 	WORD $0x4e32d5ef                     // fadd v15.4s, v15.4s, v18.4s
 	FMOVQ 480(R13), F18                  // Leaf.Size
 	WORD $0x4e32d5ef                     // fadd v15.4s, v15.4s, v18.4s
-	ADD $120, R9, R14                    // &Walker.Spread
+	ADD $132, R9, R14                    // &Walker.Spread
 	VLD1R (R14), [V20.S4]                // Walker.Spread
 	WORD $0x4e34d696                     // fadd v22.4s, v20.4s, v20.4s
 	WORD $0x6e36ddef                     // fmul v15.4s, v15.4s, v22.4s
 	WORD $0x6e32ddef                     // fmul v15.4s, v15.4s, v18.4s
-	WORD $0x6eb5e412                     // fcmgt v18.4s, v0.4s, v21.4s
-	WORD $0x6e601eb2                     // bsl v18.16b, v21.16b, v0.16b
-	WORD $0x6eb2e496                     // fcmgt v22.4s, v4.4s, v18.4s
-	WORD $0x6e641e56                     // bsl v22.16b, v18.16b, v4.16b
-	WORD $0x6ea0e6b2                     // fcmgt v18.4s, v21.4s, v0.4s
-	WORD $0x6e601eb2                     // bsl v18.16b, v21.16b, v0.16b
-	WORD $0x6ea4e640                     // fcmgt v0.4s, v18.4s, v4.4s
-	WORD $0x6e641e40                     // bsl v0.16b, v18.16b, v4.16b
+	ADD $136, R9, R14                    // &Walker.Blur
+	VLD1R (R14), [V22.S4]                // Walker.Blur
+	WORD $0x6e36de52                     // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6eb5e416                     // fcmgt v22.4s, v0.4s, v21.4s
+	WORD $0x6e601eb6                     // bsl v22.16b, v21.16b, v0.16b
+	WORD $0x6eb6e497                     // fcmgt v23.4s, v4.4s, v22.4s
+	WORD $0x6e641ed7                     // bsl v23.16b, v22.16b, v4.16b
+	WORD $0x6ea0e6b6                     // fcmgt v22.4s, v21.4s, v0.4s
+	WORD $0x6e601eb6                     // bsl v22.16b, v21.16b, v0.16b
+	WORD $0x6ea4e6c0                     // fcmgt v0.4s, v22.4s, v4.4s
+	WORD $0x6e641ec0                     // bsl v0.16b, v22.16b, v4.16b
 	WORD $0x6e29dde4                     // fmul v4.4s, v15.4s, v9.4s
+	WORD $0x4e32d484                     // fadd v4.4s, v4.4s, v18.4s
 	WORD $0x4e2ad484                     // fadd v4.4s, v4.4s, v10.4s
 	WORD $0x6e2b1c8f                     // eor v15.16b, v4.16b, v11.16b
-	WORD $0x6ea4e6d2                     // fcmgt v18.4s, v22.4s, v4.4s
+	WORD $0x6ea4e6f2                     // fcmgt v18.4s, v23.4s, v4.4s
 	WORD $0x6ea0e5f5                     // fcmgt v21.4s, v15.4s, v0.4s
 	WORD $0x4eb51e52                     // orr v18.16b, v18.16b, v21.16b
-	WORD $0x6eb6e5ef                     // fcmgt v15.4s, v15.4s, v22.4s
+	WORD $0x6eb7e5ef                     // fcmgt v15.4s, v15.4s, v23.4s
 	WORD $0x6ea4e400                     // fcmgt v0.4s, v0.4s, v4.4s
 	WORD $0x4e201de0                     // and v0.16b, v15.16b, v0.16b
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
@@ -6835,7 +6881,7 @@ vector8:
 	WORD $0x4e24d42f                     // fadd v15.4s, v1.4s, v4.4s
 	WORD $0x4e25d5ef                     // fadd v15.4s, v15.4s, v5.4s
 	WORD $0x6e33fdf0                     // fdiv v16.4s, v15.4s, v19.4s
-	ADD $116, R9, R13                    // &Walker.Per
+	ADD $128, R9, R13                    // &Walker.Per
 	VLD1R (R13), [V17.S4]                // Walker.Per
 	WORD $0x6e31de15                     // fmul v21.4s, v16.4s, v17.4s
 	WORD $0x4e22d6b5                     // fadd v21.4s, v21.4s, v2.4s
@@ -6870,12 +6916,12 @@ vector8:
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
 	WORD $0x6e611da0                     // bsl v0.16b, v13.16b, v1.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F0, 124(R13)                   // Walker.Dist[i]
+	FMOVQ F0, 140(R13)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R12<<0, R9, R13
-	FMOVQ F13, 124(R13)                  // Walker.Dist[i]
+	FMOVQ F13, 140(R13)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R12, R12
@@ -6885,9 +6931,9 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R9), F1                    // Walker.Dist
+	FMOVQ 140(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R9), F4                    // Walker.Dist
+	FMOVQ 156(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R8), F4                     // Leaf.Cats
 	ADD $8, R9, R12                      // &Walker.Mask
@@ -6913,15 +6959,15 @@ vectorDone10:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 124(R9), F0                    // Walker.Dist
-	FMOVQ F0, 124(R9)                    // Walker.Dist
 	FMOVQ 140(R9), F0                    // Walker.Dist
 	FMOVQ F0, 140(R9)                    // Walker.Dist
+	FMOVQ 156(R9), F0                    // Walker.Dist
+	FMOVQ F0, 156(R9)                    // Walker.Dist
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 156(R10), R10                  // Walker.Refs[i]
+	MOVWU 172(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -7030,7 +7076,7 @@ done:
 
 // seekBatchFirstPoint3F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstPoint3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $860, R4
+	MOVD $876, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -7175,18 +7221,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R14
-	FMOVQ F5, 508(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R14)                   // Walker.Keys[i]
 	ADD R11<<2, R9, R14
-	MOVWU 152(R14), R14                  // Walker.Refs[i]
+	MOVWU 168(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
 	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F3, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
@@ -7605,12 +7651,12 @@ vector10:
 	WORD $0x6ea4e401                     // fcmgt v1.4s, v0.4s, v4.4s
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R13<<0, R9, R14
-	FMOVQ F1, 124(R14)                   // Walker.Dist[i]
+	FMOVQ F1, 140(R14)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R13<<0, R9, R14
-	FMOVQ F13, 124(R14)                  // Walker.Dist[i]
+	FMOVQ F13, 140(R14)                  // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R13, R13
@@ -7620,9 +7666,9 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R9), F1                    // Walker.Dist
+	FMOVQ 140(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 156(R9), F3                    // Walker.Dist
 	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
 	FMOVQ 32(R12), F3                    // Leaf.Cats
 	ADD $8, R9, R13                      // &Walker.Mask
@@ -7649,13 +7695,13 @@ vectorDone12:
 	WORD $0x4e71b863                     // addv h3, v3.8h
 	WORD $0x1e26006c                     // fmov w12, s3
 	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 124(R9), F3                    // Walker.Dist
+	FMOVQ 140(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c61                     // bsl v1.16b, v3.16b, v13.16b
 	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 140(R9), F3                    // Walker.Dist
+	FMOVQ 156(R9), F3                    // Walker.Dist
 	WORD $0x6e6d1c60                     // bsl v0.16b, v3.16b, v13.16b
-	FMOVQ F1, 124(R9)                    // Walker.Dist
-	FMOVQ F0, 140(R9)                    // Walker.Dist
+	FMOVQ F1, 140(R9)                    // Walker.Dist
+	FMOVQ F0, 156(R9)                    // Walker.Dist
 	CBZ R12, miss8
 	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
 	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
@@ -7712,13 +7758,13 @@ cull13:
 	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 508(R12), F3                   // Walker.Keys[i]
+	FMOVQ 524(R12), F3                   // Walker.Keys[i]
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 524(R12), F3                   // Walker.Keys[i]
+	FMOVQ 540(R12), F3                   // Walker.Keys[i]
 	ADD $44, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -7729,19 +7775,19 @@ cull13:
 	WORD $0x1e26000d                     // fmov w13, s0
 	ADD R13<<5, R5, R14
 	FLDPQ 0(R14), (F3, F4)               // partition4[i]
-	FLDPQ 508(R12), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 524(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F5, 508(R12)                   // Walker.Keys[i]
-	FMOVQ F0, 524(R12)                   // Walker.Keys[i]
+	FMOVQ F5, 524(R12)                   // Walker.Keys[i]
+	FMOVQ F0, 540(R12)                   // Walker.Keys[i]
 	ADD R8<<2, R9, R12
-	FLDPQ 156(R12), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 172(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F3, 156(R12)                   // Walker.Refs[i]
-	FMOVQ F0, 172(R12)                   // Walker.Refs[i]
+	FMOVQ F3, 172(R12)                   // Walker.Refs[i]
+	FMOVQ F0, 188(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R8, R8
@@ -7759,7 +7805,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 156(R10), R10                  // Walker.Refs[i]
+	MOVWU 172(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -7868,7 +7914,7 @@ done:
 
 // seekBatchEachPoint3F32NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachPoint3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $860, R4
+	MOVD $876, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -7999,15 +8045,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition4[i]
 	ADD R11<<2, R9, R14
-	MOVWU 152(R14), R14                  // Walker.Refs[i]
+	MOVWU 168(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 192(R10), R10                  // Block.Refs[i]
 	FLDPQ 192(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 156(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 172(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 188(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -8426,12 +8472,12 @@ vector10:
 	WORD $0x6ea5e401                     // fcmgt v1.4s, v0.4s, v5.4s
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 124(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 140(R13)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R12<<0, R9, R13
-	FMOVQ F8, 124(R13)                   // Walker.Dist[i]
+	FMOVQ F8, 140(R13)                   // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R12, R12
@@ -8441,9 +8487,9 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $44, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.S4]                 // Walker.Best
-	FMOVQ 124(R9), F1                    // Walker.Dist
+	FMOVQ 140(R9), F1                    // Walker.Dist
 	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 140(R9), F4                    // Walker.Dist
+	FMOVQ 156(R9), F4                    // Walker.Dist
 	WORD $0x6e24e400                     // fcmge v0.4s, v0.4s, v4.4s
 	FMOVQ 32(R8), F4                     // Leaf.Cats
 	ADD $8, R9, R12                      // &Walker.Mask
@@ -8469,10 +8515,10 @@ vectorDone12:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 124(R9), F0                    // Walker.Dist
-	FMOVQ F0, 124(R9)                    // Walker.Dist
 	FMOVQ 140(R9), F0                    // Walker.Dist
 	FMOVQ F0, 140(R9)                    // Walker.Dist
+	FMOVQ 156(R9), F0                    // Walker.Dist
+	FMOVQ F0, 156(R9)                    // Walker.Dist
 	CBZ R8, miss8
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
@@ -8483,7 +8529,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 156(R10), R10                  // Walker.Refs[i]
+	MOVWU 172(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -8592,7 +8638,7 @@ done:
 
 // seekBatchFirstRay2F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstRay2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $936, R4
+	MOVD $960, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -8667,75 +8713,81 @@ step1:
 	MOVBU 36(R11), R19                   // Walker.Far[1]
 	ADD R19<<3, R10, R19
 	ADD $56, R11, R20                    // &Walker.From[0]
-	VLD1R (R20), [V27.D2]                // Walker.From[0]
+	VLD1R (R20), [V26.D2]                // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
-	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4efad400                     // fsub v0.2d, v0.2d, v26.2d
 	ADD $88, R11, R20                    // &Walker.InvNear[0]
-	VLD1R (R20), [V26.D2]                // Walker.InvNear[0]
-	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
-	ADD $120, R11, R20                   // &Walker.Floor
-	VLD1R (R20), [V28.D2]                // Walker.Floor
-	WORD $0x6efce406                     // fcmgt v6.2d, v0.2d, v28.2d
-	WORD $0x6e7c1c06                     // bsl v6.16b, v0.16b, v28.16b
-	FMOVQ 0(R15), F0                     // Block.FarX
-	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
-	ADD $104, R11, R20                   // &Walker.InvFar[0]
-	VLD1R (R20), [V29.D2]                // Walker.InvFar[0]
+	VLD1R (R20), [V29.D2]                // Walker.InvNear[0]
 	WORD $0x6e7ddc00                     // fmul v0.2d, v0.2d, v29.2d
+	ADD $120, R11, R20                   // &Walker.Floor
+	VLD1R (R20), [V27.D2]                // Walker.Floor
+	WORD $0x6efbe406                     // fcmgt v6.2d, v0.2d, v27.2d
+	WORD $0x6e7b1c06                     // bsl v6.16b, v0.16b, v27.16b
+	ADD $72, R11, R20                    // &Walker.To[0]
+	VLD1R (R20), [V30.D2]                // Walker.To[0]
+	FMOVQ 0(R15), F0                     // Block.FarX
+	WORD $0x4efed400                     // fsub v0.2d, v0.2d, v30.2d
+	ADD $104, R11, R20                   // &Walker.InvFar[0]
+	VLD1R (R20), [V28.D2]                // Walker.InvFar[0]
+	WORD $0x6e7cdc00                     // fmul v0.2d, v0.2d, v28.2d
 	ADD $128, R11, R20                   // &Walker.Limit
 	VLD1R (R20), [V1.D2]                 // Walker.Limit
 	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
 	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
 	ADD $64, R11, R20                    // &Walker.From[1]
-	VLD1R (R20), [V23.D2]                // Walker.From[1]
+	VLD1R (R20), [V22.D2]                // Walker.From[1]
 	FMOVQ 0(R14), F0                     // Block.NearY
-	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
 	ADD $96, R11, R20                    // &Walker.InvNear[1]
 	VLD1R (R20), [V21.D2]                // Walker.InvNear[1]
-	WORD $0x6e75dc16                     // fmul v22.2d, v0.2d, v21.2d
-	WORD $0x6ee6e6c0                     // fcmgt v0.2d, v22.2d, v6.2d
-	WORD $0x6e661ec0                     // bsl v0.16b, v22.16b, v6.16b
+	WORD $0x6e75dc17                     // fmul v23.2d, v0.2d, v21.2d
+	WORD $0x6ee6e6e0                     // fcmgt v0.2d, v23.2d, v6.2d
+	WORD $0x6e661ee0                     // bsl v0.16b, v23.16b, v6.16b
+	ADD $80, R11, R20                    // &Walker.To[1]
+	VLD1R (R20), [V23.D2]                // Walker.To[1]
 	FMOVQ 0(R19), F6                     // Block.FarY
 	WORD $0x4ef7d4c6                     // fsub v6.2d, v6.2d, v23.2d
 	ADD $112, R11, R20                   // &Walker.InvFar[1]
 	VLD1R (R20), [V25.D2]                // Walker.InvFar[1]
 	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
-	WORD $0x6ee6e4b6                     // fcmgt v22.2d, v5.2d, v6.2d
-	WORD $0x6e651cd6                     // bsl v22.16b, v6.16b, v5.16b
-	WORD $0x6ef6e405                     // fcmgt v5.2d, v0.2d, v22.2d
+	WORD $0x6ee6e4b8                     // fcmgt v24.2d, v5.2d, v6.2d
+	WORD $0x6e651cd8                     // bsl v24.16b, v6.16b, v5.16b
+	WORD $0x6ef8e405                     // fcmgt v5.2d, v0.2d, v24.2d
 	FMOVQ 16(R12), F6                    // Block.NearX
-	WORD $0x4efbd4c6                     // fsub v6.2d, v6.2d, v27.2d
-	WORD $0x6e7adcd6                     // fmul v22.2d, v6.2d, v26.2d
-	WORD $0x6efce6c6                     // fcmgt v6.2d, v22.2d, v28.2d
-	WORD $0x6e7c1ec6                     // bsl v6.16b, v22.16b, v28.16b
-	FMOVQ 16(R15), F22                   // Block.FarX
-	WORD $0x4efbd6d6                     // fsub v22.2d, v22.2d, v27.2d
-	WORD $0x6e7dded6                     // fmul v22.2d, v22.2d, v29.2d
-	WORD $0x6ef6e438                     // fcmgt v24.2d, v1.2d, v22.2d
-	WORD $0x6e611ed8                     // bsl v24.16b, v22.16b, v1.16b
-	FMOVQ 16(R14), F22                   // Block.NearY
-	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x6e75dede                     // fmul v30.2d, v22.2d, v21.2d
-	WORD $0x6ee6e7d6                     // fcmgt v22.2d, v30.2d, v6.2d
-	WORD $0x6e661fd6                     // bsl v22.16b, v30.16b, v6.16b
+	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
+	WORD $0x6e7ddcd8                     // fmul v24.2d, v6.2d, v29.2d
+	WORD $0x6efbe706                     // fcmgt v6.2d, v24.2d, v27.2d
+	WORD $0x6e7b1f06                     // bsl v6.16b, v24.16b, v27.16b
+	FMOVQ 16(R15), F24                   // Block.FarX
+	WORD $0x4efed718                     // fsub v24.2d, v24.2d, v30.2d
+	WORD $0x6e7cdf1f                     // fmul v31.2d, v24.2d, v28.2d
+	WORD $0x6effe438                     // fcmgt v24.2d, v1.2d, v31.2d
+	WORD $0x6e611ff8                     // bsl v24.16b, v31.16b, v1.16b
+	FMOVQ 16(R14), F31                   // Block.NearY
+	WORD $0x4ef6d7f6                     // fsub v22.2d, v31.2d, v22.2d
+	WORD $0x6e75dedf                     // fmul v31.2d, v22.2d, v21.2d
+	WORD $0x6ee6e7f6                     // fcmgt v22.2d, v31.2d, v6.2d
+	WORD $0x6e661ff6                     // bsl v22.16b, v31.16b, v6.16b
 	FMOVQ 16(R19), F6                    // Block.FarY
 	WORD $0x4ef7d4c6                     // fsub v6.2d, v6.2d, v23.2d
 	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
-	WORD $0x6ee6e71e                     // fcmgt v30.2d, v24.2d, v6.2d
-	WORD $0x6e781cde                     // bsl v30.16b, v6.16b, v24.16b
-	WORD $0x6efee6d8                     // fcmgt v24.2d, v22.2d, v30.2d
+	WORD $0x6ee6e71f                     // fcmgt v31.2d, v24.2d, v6.2d
+	WORD $0x6e781cdf                     // bsl v31.16b, v6.16b, v24.16b
+	WORD $0x6effe6d8                     // fcmgt v24.2d, v22.2d, v31.2d
 	FMOVQ 32(R12), F6                    // Block.NearX
-	WORD $0x4efbd4c6                     // fsub v6.2d, v6.2d, v27.2d
-	WORD $0x6e7adcde                     // fmul v30.2d, v6.2d, v26.2d
-	WORD $0x6efce7c6                     // fcmgt v6.2d, v30.2d, v28.2d
-	WORD $0x6e7c1fc6                     // bsl v6.16b, v30.16b, v28.16b
-	FMOVQ 32(R15), F30                   // Block.FarX
-	WORD $0x4efbd7de                     // fsub v30.2d, v30.2d, v27.2d
-	WORD $0x6e7ddfdf                     // fmul v31.2d, v30.2d, v29.2d
+	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
+	WORD $0x6e7ddcdf                     // fmul v31.2d, v6.2d, v29.2d
+	WORD $0x6efbe7e6                     // fcmgt v6.2d, v31.2d, v27.2d
+	WORD $0x6e7b1fe6                     // bsl v6.16b, v31.16b, v27.16b
+	FMOVQ 32(R15), F31                   // Block.FarX
+	WORD $0x4efed7fe                     // fsub v30.2d, v31.2d, v30.2d
+	WORD $0x6e7cdfdf                     // fmul v31.2d, v30.2d, v28.2d
 	WORD $0x6effe43e                     // fcmgt v30.2d, v1.2d, v31.2d
 	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
 	FMOVQ 32(R14), F1                    // Block.NearY
-	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
+	ADD $64, R11, R20                    // &Walker.From[1]
+	VLD1R (R20), [V31.D2]                // Walker.From[1]
+	WORD $0x4effd421                     // fsub v1.2d, v1.2d, v31.2d
 	WORD $0x6e75dc3f                     // fmul v31.2d, v1.2d, v21.2d
 	WORD $0x6ee6e7e1                     // fcmgt v1.2d, v31.2d, v6.2d
 	WORD $0x6e661fe1                     // bsl v1.16b, v31.16b, v6.16b
@@ -8746,19 +8798,23 @@ step1:
 	WORD $0x6e7e1cdf                     // bsl v31.16b, v6.16b, v30.16b
 	WORD $0x6effe426                     // fcmgt v6.2d, v1.2d, v31.2d
 	FMOVQ 48(R12), F30                   // Block.NearX
-	WORD $0x4efbd7de                     // fsub v30.2d, v30.2d, v27.2d
-	WORD $0x6e7adfde                     // fmul v30.2d, v30.2d, v26.2d
-	WORD $0x6efce7da                     // fcmgt v26.2d, v30.2d, v28.2d
-	WORD $0x6e7c1fda                     // bsl v26.16b, v30.16b, v28.16b
-	FMOVQ 48(R15), F28                   // Block.FarX
-	WORD $0x4efbd79b                     // fsub v27.2d, v28.2d, v27.2d
-	WORD $0x6e7ddf7c                     // fmul v28.2d, v27.2d, v29.2d
+	WORD $0x4efad7da                     // fsub v26.2d, v30.2d, v26.2d
+	WORD $0x6e7ddf5d                     // fmul v29.2d, v26.2d, v29.2d
+	WORD $0x6efbe7ba                     // fcmgt v26.2d, v29.2d, v27.2d
+	WORD $0x6e7b1fba                     // bsl v26.16b, v29.16b, v27.16b
+	FMOVQ 48(R15), F27                   // Block.FarX
+	ADD $72, R11, R12                    // &Walker.To[0]
+	VLD1R (R12), [V29.D2]                // Walker.To[0]
+	WORD $0x4efdd77b                     // fsub v27.2d, v27.2d, v29.2d
+	WORD $0x6e7cdf7c                     // fmul v28.2d, v27.2d, v28.2d
 	ADD $128, R11, R12                   // &Walker.Limit
 	VLD1R (R12), [V29.D2]                // Walker.Limit
 	WORD $0x6efce7bb                     // fcmgt v27.2d, v29.2d, v28.2d
 	WORD $0x6e7d1f9b                     // bsl v27.16b, v28.16b, v29.16b
 	FMOVQ 48(R14), F28                   // Block.NearY
-	WORD $0x4ef7d79c                     // fsub v28.2d, v28.2d, v23.2d
+	ADD $64, R11, R12                    // &Walker.From[1]
+	VLD1R (R12), [V29.D2]                // Walker.From[1]
+	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
 	WORD $0x6e75df9c                     // fmul v28.2d, v28.2d, v21.2d
 	WORD $0x6efae795                     // fcmgt v21.2d, v28.2d, v26.2d
 	WORD $0x6e7a1f95                     // bsl v21.16b, v28.16b, v26.16b
@@ -8799,18 +8855,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R19
-	FMOVQ F5, 584(R19)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R19)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R19)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R19)                   // Walker.Keys[i]
 	ADD R13<<2, R11, R19
-	MOVWU 228(R19), R19                  // Walker.Refs[i]
+	MOVWU 252(R19), R19                  // Walker.Refs[i]
 	ADD R12<<2, R10, R12
 	MOVWU 256(R12), R12                  // Block.Refs[i]
 	FLDPQ 256(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R10
-	FMOVQ F3, 232(R10)                   // Walker.Refs[i]
-	FMOVQ F0, 248(R10)                   // Walker.Refs[i]
+	FMOVQ F3, 256(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 272(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
@@ -8924,19 +8980,19 @@ step6:
 vector8:
 	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $56, R11, R19                    // &Walker.From[0]
-	VLD1R (R19), [V1.D2]                 // Walker.From[0]
+	ADD $136, R11, R19                   // &Walker.Origin[0]
+	VLD1R (R19), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d403                     // fsub v3.2d, v0.2d, v1.2d
 	FMOVQ 192(R15), F4                   // Leaf.Y0
-	ADD $64, R11, R19                    // &Walker.From[1]
-	VLD1R (R19), [V5.D2]                 // Walker.From[1]
+	ADD $144, R11, R19                   // &Walker.Origin[1]
+	VLD1R (R19), [V5.D2]                 // Walker.Origin[1]
 	WORD $0x4ee5d486                     // fsub v6.2d, v4.2d, v5.2d
 	FMOVQ 320(R15), F21                  // Leaf.NormalX
-	ADD $136, R11, R19                   // &Walker.Dir[0]
+	ADD $152, R11, R19                   // &Walker.Dir[0]
 	VLD1R (R19), [V22.D2]                // Walker.Dir[0]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	FMOVQ 384(R15), F24                  // Leaf.NormalY
-	ADD $144, R11, R19                   // &Walker.Dir[1]
+	ADD $160, R11, R19                   // &Walker.Dir[1]
 	VLD1R (R19), [V25.D2]                // Walker.Dir[1]
 	WORD $0x6e79df1a                     // fmul v26.2d, v24.2d, v25.2d
 	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
@@ -8960,21 +9016,24 @@ vector8:
 	WORD $0x4e2d1c21                     // and v1.16b, v1.16b, v13.16b
 	WORD $0x4e2d1c84                     // and v4.16b, v4.16b, v13.16b
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6efae4a4                     // fcmgt v4.2d, v5.2d, v26.2d
-	WORD $0x6e651f44                     // bsl v4.16b, v26.16b, v5.16b
-	WORD $0x6ee5e756                     // fcmgt v22.2d, v26.2d, v5.2d
-	WORD $0x6e651f56                     // bsl v22.16b, v26.16b, v5.16b
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e6edc00                     // fmul v0.2d, v0.2d, v14.2d
+	WORD $0x6efae4a1                     // fcmgt v1.2d, v5.2d, v26.2d
+	WORD $0x6e651f41                     // bsl v1.16b, v26.16b, v5.16b
+	WORD $0x6ee5e744                     // fcmgt v4.2d, v26.2d, v5.2d
+	WORD $0x6e651f44                     // bsl v4.16b, v26.16b, v5.16b
+	ADD $184, R11, R15                   // &Walker.Blur
+	VLD1R (R15), [V5.D2]                 // Walker.Blur
+	WORD $0x4e65d400                     // fadd v0.2d, v0.2d, v5.2d
 	WORD $0x4e6fd400                     // fadd v0.2d, v0.2d, v15.2d
-	WORD $0x6e301c01                     // eor v1.16b, v0.16b, v16.16b
-	WORD $0x6ee0e485                     // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ef6e439                     // fcmgt v25.2d, v1.2d, v22.2d
-	WORD $0x4eb91ca5                     // orr v5.16b, v5.16b, v25.16b
-	WORD $0x6ee4e421                     // fcmgt v1.2d, v1.2d, v4.2d
-	WORD $0x6ee0e6c0                     // fcmgt v0.2d, v22.2d, v0.2d
+	WORD $0x6e301c05                     // eor v5.16b, v0.16b, v16.16b
+	WORD $0x6ee0e436                     // fcmgt v22.2d, v1.2d, v0.2d
+	WORD $0x6ee4e4b9                     // fcmgt v25.2d, v5.2d, v4.2d
+	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ee0e480                     // fcmgt v0.2d, v4.2d, v0.2d
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28ca1                     // cmeq v1.4s, v5.4s, v2.4s
+	WORD $0x6ea28ec1                     // cmeq v1.4s, v22.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002f                     // fmov x15, d1
 	CBZ R15, vectorMissed9
@@ -8983,48 +9042,48 @@ vector8:
 	WORD $0x6e63dea1                     // fmul v1.2d, v21.2d, v3.2d
 	WORD $0x6e66df03                     // fmul v3.2d, v24.2d, v6.2d
 	WORD $0x4e63d424                     // fadd v4.2d, v1.2d, v3.2d
-	WORD $0x6e77fc86                     // fdiv v6.2d, v4.2d, v23.2d
-	ADD $152, R11, R15                   // &Walker.Per
-	VLD1R (R15), [V21.D2]                // Walker.Per
-	WORD $0x6e75dcd6                     // fmul v22.2d, v6.2d, v21.2d
-	WORD $0x4e62d6d6                     // fadd v22.2d, v22.2d, v2.2d
+	WORD $0x6e77fc85                     // fdiv v5.2d, v4.2d, v23.2d
+	ADD $168, R11, R15                   // &Walker.Per
+	VLD1R (R15), [V6.D2]                 // Walker.Per
+	WORD $0x6e66dcb5                     // fmul v21.2d, v5.2d, v6.2d
+	WORD $0x4e62d6b5                     // fadd v21.2d, v21.2d, v2.2d
 	WORD $0x4e2d1c21                     // and v1.16b, v1.16b, v13.16b
 	WORD $0x4e2d1c63                     // and v3.16b, v3.16b, v13.16b
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e6fd421                     // fadd v1.2d, v1.2d, v15.2d
-	WORD $0x4e2d1cc3                     // and v3.16b, v6.16b, v13.16b
-	ADD $160, R11, R15                   // &Walker.Spread
-	VLD1R (R15), [V6.D2]                 // Walker.Spread
-	WORD $0x6e66dc63                     // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x4e2d1ca3                     // and v3.16b, v5.16b, v13.16b
+	ADD $176, R11, R15                   // &Walker.Spread
+	VLD1R (R15), [V5.D2]                 // Walker.Spread
+	WORD $0x6e65dc63                     // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e71dc23                     // fmul v3.2d, v1.2d, v17.2d
 	WORD $0x4e2d1c84                     // and v4.16b, v4.16b, v13.16b
 	WORD $0x6ee3e483                     // fcmgt v3.2d, v4.2d, v3.2d
 	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
-	WORD $0x6e75dc21                     // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x6e66dc21                     // fmul v1.2d, v1.2d, v6.2d
 	ADD $40, R11, R15                    // &Walker.Start
 	VLD1R (R15), [V4.D2]                 // Walker.Start
-	WORD $0x4ef6d486                     // fsub v6.2d, v4.2d, v22.2d
-	WORD $0x4e2d1ef5                     // and v21.16b, v23.16b, v13.16b
-	WORD $0x6e75dcc6                     // fmul v6.2d, v6.2d, v21.2d
-	WORD $0x6ee1e4c1                     // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6ef6e484                     // fcmgt v4.2d, v4.2d, v22.2d
+	WORD $0x4ef5d485                     // fsub v5.2d, v4.2d, v21.2d
+	WORD $0x4e2d1ee6                     // and v6.16b, v23.16b, v13.16b
+	WORD $0x6e66dca5                     // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ef5e484                     // fcmgt v4.2d, v4.2d, v21.2d
 	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
 	WORD $0x4e241c04                     // and v4.16b, v0.16b, v4.16b
 	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea11ca1                     // orr v1.16b, v5.16b, v1.16b
+	WORD $0x4ea11ec1                     // orr v1.16b, v22.16b, v1.16b
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e741ec0                     // bsl v0.16b, v22.16b, v20.16b
+	WORD $0x6e741ea0                     // bsl v0.16b, v21.16b, v20.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601e61                     // bsl v1.16b, v19.16b, v0.16b
 	ADD R14<<0, R11, R15
-	FMOVQ F1, 168(R15)                   // Walker.Dist[i]
+	FMOVQ F1, 192(R15)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R14<<0, R11, R15
-	FMOVQ F19, 168(R15)                  // Walker.Dist[i]
+	FMOVQ F19, 192(R15)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R14, R14
@@ -9034,13 +9093,13 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R11), F1                   // Walker.Dist
+	FMOVQ 192(R11), F1                   // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R11), F3                   // Walker.Dist
+	FMOVQ 208(R11), F3                   // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R11), F4                   // Walker.Dist
+	FMOVQ 224(R11), F4                   // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R11), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -9073,26 +9132,26 @@ vectorDone10:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R11), F5                   // Walker.Dist
+	FMOVQ 192(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca3                     // bsl v3.16b, v5.16b, v19.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R11), F5                   // Walker.Dist
+	FMOVQ 208(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca1                     // bsl v1.16b, v5.16b, v19.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R11), F5                   // Walker.Dist
+	FMOVQ 224(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca4                     // bsl v4.16b, v5.16b, v19.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R11), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca0                     // bsl v0.16b, v5.16b, v19.16b
-	FMOVQ F3, 168(R11)                   // Walker.Dist
-	FMOVQ F1, 184(R11)                   // Walker.Dist
-	FMOVQ F4, 200(R11)                   // Walker.Dist
-	FMOVQ F0, 216(R11)                   // Walker.Dist
+	FMOVQ F3, 192(R11)                   // Walker.Dist
+	FMOVQ F1, 208(R11)                   // Walker.Dist
+	FMOVQ F4, 224(R11)                   // Walker.Dist
+	FMOVQ F0, 240(R11)                   // Walker.Dist
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R12
-	MOVWU 232(R12), R12                  // Walker.Refs[i]
+	MOVWU 256(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
 	CMP $0, R10
 	CSEL NE, R14, R12, R10
@@ -9220,13 +9279,13 @@ step14:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
 	MOVWU 24(R11), R12                   // Walker.Leaf
-	FMOVQ 168(R11), F0                   // Walker.Dist
+	FMOVQ 192(R11), F0                   // Walker.Dist
 	WORD $0x6ee0e440                     // fcmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 184(R11), F1                   // Walker.Dist
+	FMOVQ 208(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e441                     // fcmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 200(R11), F3                   // Walker.Dist
+	FMOVQ 224(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e443                     // fcmgt v3.2d, v2.2d, v3.2d
-	FMOVQ 216(R11), F4                   // Walker.Dist
+	FMOVQ 240(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e444                     // fcmgt v4.2d, v2.2d, v4.2d
 	WORD $0x4e811800                     // uzp1 v0.4s, v0.4s, v1.4s
 	WORD $0x4e841861                     // uzp1 v1.4s, v3.4s, v4.4s
@@ -9239,12 +9298,12 @@ step14:
 	// The faces of a leaf rise, so the first lane wins a tie.
 	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R11), F1                   // Walker.Dist
-	FMOVQ 184(R11), F3                   // Walker.Dist
+	FMOVQ 192(R11), F1                   // Walker.Dist
+	FMOVQ 208(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 200(R11), F3                   // Walker.Dist
+	FMOVQ 224(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 216(R11), F3                   // Walker.Dist
+	FMOVQ 240(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
 	WORD $0x7ef0f821                     // fminp d1, v1.2d
 	FMOVD F1, 48(R11)                    // Walker.Best
@@ -9254,13 +9313,13 @@ step14:
 	AND $-8, R12, R12
 	ADD R12<<3, R10, R10
 	WORD $0x4e080421                     // dup v1.2d, v1.d[0]
-	FMOVQ 168(R11), F3                   // Walker.Dist
+	FMOVQ 192(R11), F3                   // Walker.Dist
 	WORD $0x4e61e463                     // fcmeq v3.2d, v3.2d, v1.2d
-	FMOVQ 184(R11), F4                   // Walker.Dist
+	FMOVQ 208(R11), F4                   // Walker.Dist
 	WORD $0x4e61e484                     // fcmeq v4.2d, v4.2d, v1.2d
-	FMOVQ 200(R11), F5                   // Walker.Dist
+	FMOVQ 224(R11), F5                   // Walker.Dist
 	WORD $0x4e61e4a5                     // fcmeq v5.2d, v5.2d, v1.2d
-	FMOVQ 216(R11), F6                   // Walker.Dist
+	FMOVQ 240(R11), F6                   // Walker.Dist
 	WORD $0x4e61e4c1                     // fcmeq v1.2d, v6.2d, v1.2d
 	WORD $0x4e841863                     // uzp1 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8118a1                     // uzp1 v1.4s, v5.4s, v1.4s
@@ -9273,13 +9332,13 @@ step14:
 	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
 	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 168(R11), F1                   // Walker.Dist
+	FMOVQ 192(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e401                     // fcmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R11), F3                   // Walker.Dist
+	FMOVQ 208(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e403                     // fcmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R11), F4                   // Walker.Dist
+	FMOVQ 224(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e404                     // fcmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R11), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x6ee5e400                     // fcmgt v0.2d, v0.2d, v5.2d
 	WORD $0x4e831821                     // uzp1 v1.4s, v1.4s, v3.4s
 	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
@@ -9308,13 +9367,13 @@ cull16:
 	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R14), F3                   // Walker.Keys[i]
+	FMOVQ 608(R14), F3                   // Walker.Keys[i]
 	ADD $132, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R14), F3                   // Walker.Keys[i]
+	FMOVQ 624(R14), F3                   // Walker.Keys[i]
 	ADD $132, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -9325,19 +9384,19 @@ cull16:
 	WORD $0x1e26000f                     // fmov w15, s0
 	ADD R15<<5, R5, R19
 	FLDPQ 0(R19), (F3, F4)               // partition8[i]
-	FLDPQ 584(R14), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 608(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F5, 584(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R14)                   // Walker.Keys[i]
 	ADD R10<<2, R11, R14
-	FLDPQ 232(R14), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 256(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F3, 232(R14)                   // Walker.Refs[i]
-	FMOVQ F0, 248(R14)                   // Walker.Refs[i]
+	FMOVQ F3, 256(R14)                   // Walker.Refs[i]
+	FMOVQ F0, 272(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
 	ADD $8, R10, R10
@@ -9346,12 +9405,12 @@ cull16:
 	MOVD $0, R10
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	ADD R13<<2, R11, R10
-	MOVWU 228(R10), R14                  // Walker.Refs[i]
+	MOVWU 252(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R10
-	MOVWU 232(R10), R12                  // Walker.Refs[i]
+	MOVWU 256(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
 	MOVW R14, 884(R10)                   // Batch.Nexts[i]
 	MOVW R12, 0(R11)                     // Walker.Next
@@ -9456,7 +9515,7 @@ done:
 
 // seekBatchEachRay2F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachRay2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $936, R4
+	MOVD $960, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -9533,97 +9592,103 @@ step1:
 	VLD1R (R15), [V17.D2]                // Walker.Floor
 	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	FMOVQ 0(R13), F5                     // Block.FarX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $72, R9, R15                     // &Walker.To[0]
+	VLD1R (R15), [V5.D2]                 // Walker.To[0]
+	FMOVQ 0(R13), F19                    // Block.FarX
+	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
 	ADD $104, R9, R15                    // &Walker.InvFar[0]
-	VLD1R (R15), [V19.D2]                // Walker.InvFar[0]
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
+	VLD1R (R15), [V20.D2]                // Walker.InvFar[0]
+	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
 	ADD $128, R9, R15                    // &Walker.Limit
-	VLD1R (R15), [V20.D2]                // Walker.Limit
-	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
-	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
+	VLD1R (R15), [V21.D2]                // Walker.Limit
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
 	ADD $64, R9, R15                     // &Walker.From[1]
-	VLD1R (R15), [V5.D2]                 // Walker.From[1]
-	FMOVQ 0(R12), F22                    // Block.NearY
-	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
+	VLD1R (R15), [V19.D2]                // Walker.From[1]
+	FMOVQ 0(R12), F23                    // Block.NearY
+	WORD $0x4ef3d6f7                     // fsub v23.2d, v23.2d, v19.2d
 	ADD $96, R9, R15                     // &Walker.InvNear[1]
-	VLD1R (R15), [V23.D2]                // Walker.InvNear[1]
-	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x6ef2e6d8                     // fcmgt v24.2d, v22.2d, v18.2d
-	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
-	FMOVQ 0(R14), F18                    // Block.FarY
-	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
+	VLD1R (R15), [V24.D2]                // Walker.InvNear[1]
+	WORD $0x6e78def7                     // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x6ef2e6f9                     // fcmgt v25.2d, v23.2d, v18.2d
+	WORD $0x6e721ef9                     // bsl v25.16b, v23.16b, v18.16b
+	ADD $80, R9, R15                     // &Walker.To[1]
+	VLD1R (R15), [V18.D2]                // Walker.To[1]
+	FMOVQ 0(R14), F23                    // Block.FarY
+	WORD $0x4ef2d6f7                     // fsub v23.2d, v23.2d, v18.2d
 	ADD $112, R9, R15                    // &Walker.InvFar[1]
-	VLD1R (R15), [V22.D2]                // Walker.InvFar[1]
-	WORD $0x6e76de52                     // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6ef2e6b9                     // fcmgt v25.2d, v21.2d, v18.2d
-	WORD $0x6e751e59                     // bsl v25.16b, v18.16b, v21.16b
-	WORD $0x6ef9e712                     // fcmgt v18.2d, v24.2d, v25.2d
-	FMOVQ 16(R10), F21                   // Block.NearX
-	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
-	WORD $0x6e70deb5                     // fmul v21.2d, v21.2d, v16.2d
-	WORD $0x6ef1e6b8                     // fcmgt v24.2d, v21.2d, v17.2d
-	WORD $0x6e711eb8                     // bsl v24.16b, v21.16b, v17.16b
-	FMOVQ 16(R13), F21                   // Block.FarX
-	WORD $0x4ee4d6b5                     // fsub v21.2d, v21.2d, v4.2d
-	WORD $0x6e73deb5                     // fmul v21.2d, v21.2d, v19.2d
-	WORD $0x6ef5e699                     // fcmgt v25.2d, v20.2d, v21.2d
-	WORD $0x6e741eb9                     // bsl v25.16b, v21.16b, v20.16b
-	FMOVQ 16(R12), F21                   // Block.NearY
-	WORD $0x4ee5d6b5                     // fsub v21.2d, v21.2d, v5.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ef8e6ba                     // fcmgt v26.2d, v21.2d, v24.2d
-	WORD $0x6e781eba                     // bsl v26.16b, v21.16b, v24.16b
-	FMOVQ 16(R14), F21                   // Block.FarY
-	WORD $0x4ee5d6b5                     // fsub v21.2d, v21.2d, v5.2d
-	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x6ef5e738                     // fcmgt v24.2d, v25.2d, v21.2d
-	WORD $0x6e791eb8                     // bsl v24.16b, v21.16b, v25.16b
-	WORD $0x6ef8e755                     // fcmgt v21.2d, v26.2d, v24.2d
-	FMOVQ 32(R10), F24                   // Block.NearX
-	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
-	WORD $0x6e70df18                     // fmul v24.2d, v24.2d, v16.2d
-	WORD $0x6ef1e719                     // fcmgt v25.2d, v24.2d, v17.2d
-	WORD $0x6e711f19                     // bsl v25.16b, v24.16b, v17.16b
-	FMOVQ 32(R13), F24                   // Block.FarX
-	WORD $0x4ee4d718                     // fsub v24.2d, v24.2d, v4.2d
-	WORD $0x6e73df18                     // fmul v24.2d, v24.2d, v19.2d
-	WORD $0x6ef8e69a                     // fcmgt v26.2d, v20.2d, v24.2d
-	WORD $0x6e741f1a                     // bsl v26.16b, v24.16b, v20.16b
-	FMOVQ 32(R12), F24                   // Block.NearY
-	WORD $0x4ee5d718                     // fsub v24.2d, v24.2d, v5.2d
-	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
-	WORD $0x6ef9e71b                     // fcmgt v27.2d, v24.2d, v25.2d
-	WORD $0x6e791f1b                     // bsl v27.16b, v24.16b, v25.16b
-	FMOVQ 32(R14), F24                   // Block.FarY
-	WORD $0x4ee5d718                     // fsub v24.2d, v24.2d, v5.2d
-	WORD $0x6e76df18                     // fmul v24.2d, v24.2d, v22.2d
-	WORD $0x6ef8e759                     // fcmgt v25.2d, v26.2d, v24.2d
-	WORD $0x6e7a1f19                     // bsl v25.16b, v24.16b, v26.16b
-	WORD $0x6ef9e778                     // fcmgt v24.2d, v27.2d, v25.2d
-	FMOVQ 48(R10), F25                   // Block.NearX
+	VLD1R (R15), [V26.D2]                // Walker.InvFar[1]
+	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6ef7e6db                     // fcmgt v27.2d, v22.2d, v23.2d
+	WORD $0x6e761efb                     // bsl v27.16b, v23.16b, v22.16b
+	WORD $0x6efbe736                     // fcmgt v22.2d, v25.2d, v27.2d
+	FMOVQ 16(R10), F23                   // Block.NearX
+	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
+	WORD $0x6e70def7                     // fmul v23.2d, v23.2d, v16.2d
+	WORD $0x6ef1e6f9                     // fcmgt v25.2d, v23.2d, v17.2d
+	WORD $0x6e711ef9                     // bsl v25.16b, v23.16b, v17.16b
+	FMOVQ 16(R13), F23                   // Block.FarX
+	WORD $0x4ee5d6f7                     // fsub v23.2d, v23.2d, v5.2d
+	WORD $0x6e74def7                     // fmul v23.2d, v23.2d, v20.2d
+	WORD $0x6ef7e6bb                     // fcmgt v27.2d, v21.2d, v23.2d
+	WORD $0x6e751efb                     // bsl v27.16b, v23.16b, v21.16b
+	FMOVQ 16(R12), F23                   // Block.NearY
+	WORD $0x4ef3d6f7                     // fsub v23.2d, v23.2d, v19.2d
+	WORD $0x6e78def7                     // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x6ef9e6fc                     // fcmgt v28.2d, v23.2d, v25.2d
+	WORD $0x6e791efc                     // bsl v28.16b, v23.16b, v25.16b
+	FMOVQ 16(R14), F23                   // Block.FarY
+	WORD $0x4ef2d6f7                     // fsub v23.2d, v23.2d, v18.2d
+	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6ef7e779                     // fcmgt v25.2d, v27.2d, v23.2d
+	WORD $0x6e7b1ef9                     // bsl v25.16b, v23.16b, v27.16b
+	WORD $0x6ef9e797                     // fcmgt v23.2d, v28.2d, v25.2d
+	FMOVQ 32(R10), F25                   // Block.NearX
 	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
-	WORD $0x6e70df30                     // fmul v16.2d, v25.2d, v16.2d
-	WORD $0x6ef1e619                     // fcmgt v25.2d, v16.2d, v17.2d
-	WORD $0x6e711e19                     // bsl v25.16b, v16.16b, v17.16b
-	FMOVQ 48(R13), F16                   // Block.FarX
-	WORD $0x4ee4d604                     // fsub v4.2d, v16.2d, v4.2d
-	WORD $0x6e73dc84                     // fmul v4.2d, v4.2d, v19.2d
-	WORD $0x6ee4e690                     // fcmgt v16.2d, v20.2d, v4.2d
-	WORD $0x6e741c90                     // bsl v16.16b, v4.16b, v20.16b
+	WORD $0x6e70df39                     // fmul v25.2d, v25.2d, v16.2d
+	WORD $0x6ef1e73b                     // fcmgt v27.2d, v25.2d, v17.2d
+	WORD $0x6e711f3b                     // bsl v27.16b, v25.16b, v17.16b
+	FMOVQ 32(R13), F25                   // Block.FarX
+	WORD $0x4ee5d739                     // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x6e74df39                     // fmul v25.2d, v25.2d, v20.2d
+	WORD $0x6ef9e6bc                     // fcmgt v28.2d, v21.2d, v25.2d
+	WORD $0x6e751f3c                     // bsl v28.16b, v25.16b, v21.16b
+	FMOVQ 32(R12), F25                   // Block.NearY
+	WORD $0x4ef3d733                     // fsub v19.2d, v25.2d, v19.2d
+	WORD $0x6e78de73                     // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6efbe679                     // fcmgt v25.2d, v19.2d, v27.2d
+	WORD $0x6e7b1e79                     // bsl v25.16b, v19.16b, v27.16b
+	FMOVQ 32(R14), F19                   // Block.FarY
+	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
+	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6ef3e79b                     // fcmgt v27.2d, v28.2d, v19.2d
+	WORD $0x6e7c1e7b                     // bsl v27.16b, v19.16b, v28.16b
+	WORD $0x6efbe733                     // fcmgt v19.2d, v25.2d, v27.2d
+	FMOVQ 48(R10), F25                   // Block.NearX
+	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
+	WORD $0x6e70dc84                     // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6ef1e490                     // fcmgt v16.2d, v4.2d, v17.2d
+	WORD $0x6e711c90                     // bsl v16.16b, v4.16b, v17.16b
+	FMOVQ 48(R13), F4                    // Block.FarX
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
+	WORD $0x6ee4e6a5                     // fcmgt v5.2d, v21.2d, v4.2d
+	WORD $0x6e751c85                     // bsl v5.16b, v4.16b, v21.16b
 	FMOVQ 48(R12), F4                    // Block.NearY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e77dc84                     // fmul v4.2d, v4.2d, v23.2d
-	WORD $0x6ef9e491                     // fcmgt v17.2d, v4.2d, v25.2d
-	WORD $0x6e791c91                     // bsl v17.16b, v4.16b, v25.16b
+	ADD $64, R9, R10                     // &Walker.From[1]
+	VLD1R (R10), [V17.D2]                // Walker.From[1]
+	WORD $0x4ef1d484                     // fsub v4.2d, v4.2d, v17.2d
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6ef0e491                     // fcmgt v17.2d, v4.2d, v16.2d
+	WORD $0x6e701c91                     // bsl v17.16b, v4.16b, v16.16b
 	FMOVQ 48(R14), F4                    // Block.FarY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e76dc84                     // fmul v4.2d, v4.2d, v22.2d
-	WORD $0x6ee4e605                     // fcmgt v5.2d, v16.2d, v4.2d
-	WORD $0x6e701c85                     // bsl v5.16b, v4.16b, v16.16b
-	WORD $0x6ee5e624                     // fcmgt v4.2d, v17.2d, v5.2d
-	WORD $0x4e955a45                     // uzp2 v5.4s, v18.4s, v21.4s
-	WORD $0x4e845b04                     // uzp2 v4.4s, v24.4s, v4.4s
+	WORD $0x4ef2d484                     // fsub v4.2d, v4.2d, v18.2d
+	WORD $0x6e7adc84                     // fmul v4.2d, v4.2d, v26.2d
+	WORD $0x6ee4e4b0                     // fcmgt v16.2d, v5.2d, v4.2d
+	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
+	WORD $0x6ef0e624                     // fcmgt v4.2d, v17.2d, v16.2d
+	WORD $0x4e975ac5                     // uzp2 v5.4s, v22.4s, v23.4s
+	WORD $0x4e845a64                     // uzp2 v4.4s, v19.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R10
@@ -9643,15 +9708,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
 	ADD R11<<2, R9, R14
-	MOVWU 228(R14), R14                  // Walker.Refs[i]
+	MOVWU 252(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
 	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -9765,19 +9830,19 @@ step6:
 vector8:
 	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $56, R9, R14                     // &Walker.From[0]
-	VLD1R (R14), [V1.D2]                 // Walker.From[0]
+	ADD $136, R9, R14                    // &Walker.Origin[0]
+	VLD1R (R14), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d404                     // fsub v4.2d, v0.2d, v1.2d
 	FMOVQ 192(R13), F5                   // Leaf.Y0
-	ADD $64, R9, R14                     // &Walker.From[1]
-	VLD1R (R14), [V16.D2]                // Walker.From[1]
+	ADD $144, R9, R14                    // &Walker.Origin[1]
+	VLD1R (R14), [V16.D2]                // Walker.Origin[1]
 	WORD $0x4ef0d4b1                     // fsub v17.2d, v5.2d, v16.2d
 	FMOVQ 320(R13), F18                  // Leaf.NormalX
-	ADD $136, R9, R14                    // &Walker.Dir[0]
+	ADD $152, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V19.D2]                // Walker.Dir[0]
 	WORD $0x6e73de54                     // fmul v20.2d, v18.2d, v19.2d
 	FMOVQ 384(R13), F21                  // Leaf.NormalY
-	ADD $144, R9, R14                    // &Walker.Dir[1]
+	ADD $160, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V22.D2]                // Walker.Dir[1]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	WORD $0x4e77d694                     // fadd v20.2d, v20.2d, v23.2d
@@ -9801,21 +9866,24 @@ vector8:
 	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
 	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x6ef7e605                     // fcmgt v5.2d, v16.2d, v23.2d
-	WORD $0x6e701ee5                     // bsl v5.16b, v23.16b, v16.16b
-	WORD $0x6ef0e6f3                     // fcmgt v19.2d, v23.2d, v16.2d
-	WORD $0x6e701ef3                     // bsl v19.16b, v23.16b, v16.16b
 	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e69dc00                     // fmul v0.2d, v0.2d, v9.2d
+	WORD $0x6ef7e601                     // fcmgt v1.2d, v16.2d, v23.2d
+	WORD $0x6e701ee1                     // bsl v1.16b, v23.16b, v16.16b
+	WORD $0x6ef0e6e5                     // fcmgt v5.2d, v23.2d, v16.2d
+	WORD $0x6e701ee5                     // bsl v5.16b, v23.16b, v16.16b
+	ADD $184, R9, R13                    // &Walker.Blur
+	VLD1R (R13), [V16.D2]                // Walker.Blur
+	WORD $0x4e70d400                     // fadd v0.2d, v0.2d, v16.2d
 	WORD $0x4e6ad400                     // fadd v0.2d, v0.2d, v10.2d
-	WORD $0x6e2b1c01                     // eor v1.16b, v0.16b, v11.16b
-	WORD $0x6ee0e4b0                     // fcmgt v16.2d, v5.2d, v0.2d
-	WORD $0x6ef3e436                     // fcmgt v22.2d, v1.2d, v19.2d
-	WORD $0x4eb61e10                     // orr v16.16b, v16.16b, v22.16b
-	WORD $0x6ee5e421                     // fcmgt v1.2d, v1.2d, v5.2d
-	WORD $0x6ee0e660                     // fcmgt v0.2d, v19.2d, v0.2d
+	WORD $0x6e2b1c10                     // eor v16.16b, v0.16b, v11.16b
+	WORD $0x6ee0e433                     // fcmgt v19.2d, v1.2d, v0.2d
+	WORD $0x6ee5e616                     // fcmgt v22.2d, v16.2d, v5.2d
+	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
+	WORD $0x6ee1e601                     // fcmgt v1.2d, v16.2d, v1.2d
+	WORD $0x6ee0e4a0                     // fcmgt v0.2d, v5.2d, v0.2d
 	WORD $0x4e201c20                     // and v0.16b, v1.16b, v0.16b
-	WORD $0x6ea28e01                     // cmeq v1.4s, v16.4s, v2.4s
+	WORD $0x6ea28e61                     // cmeq v1.4s, v19.4s, v2.4s
 	WORD $0x4e411821                     // uzp1 v1.8h, v1.8h, v1.8h
 	WORD $0x9e66002d                     // fmov x13, d1
 	CBZ R13, vectorMissed9
@@ -9824,48 +9892,48 @@ vector8:
 	WORD $0x6e64de41                     // fmul v1.2d, v18.2d, v4.2d
 	WORD $0x6e71dea4                     // fmul v4.2d, v21.2d, v17.2d
 	WORD $0x4e64d425                     // fadd v5.2d, v1.2d, v4.2d
-	WORD $0x6e74fcb1                     // fdiv v17.2d, v5.2d, v20.2d
-	ADD $152, R9, R13                    // &Walker.Per
-	VLD1R (R13), [V18.D2]                // Walker.Per
-	WORD $0x6e72de33                     // fmul v19.2d, v17.2d, v18.2d
-	WORD $0x4e62d673                     // fadd v19.2d, v19.2d, v2.2d
+	WORD $0x6e74fcb0                     // fdiv v16.2d, v5.2d, v20.2d
+	ADD $168, R9, R13                    // &Walker.Per
+	VLD1R (R13), [V17.D2]                // Walker.Per
+	WORD $0x6e71de12                     // fmul v18.2d, v16.2d, v17.2d
+	WORD $0x4e62d652                     // fadd v18.2d, v18.2d, v2.2d
 	WORD $0x4e281c21                     // and v1.16b, v1.16b, v8.16b
 	WORD $0x4e281c84                     // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x4e6ad421                     // fadd v1.2d, v1.2d, v10.2d
-	WORD $0x4e281e24                     // and v4.16b, v17.16b, v8.16b
-	ADD $160, R9, R13                    // &Walker.Spread
-	VLD1R (R13), [V17.D2]                // Walker.Spread
-	WORD $0x6e71dc84                     // fmul v4.2d, v4.2d, v17.2d
+	WORD $0x4e281e04                     // and v4.16b, v16.16b, v8.16b
+	ADD $176, R9, R13                    // &Walker.Spread
+	VLD1R (R13), [V16.D2]                // Walker.Spread
+	WORD $0x6e70dc84                     // fmul v4.2d, v4.2d, v16.2d
 	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
 	WORD $0x6e6cdc24                     // fmul v4.2d, v1.2d, v12.2d
 	WORD $0x4e281ca5                     // and v5.16b, v5.16b, v8.16b
 	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
 	WORD $0x6e6ddc21                     // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e72dc21                     // fmul v1.2d, v1.2d, v18.2d
+	WORD $0x6e71dc21                     // fmul v1.2d, v1.2d, v17.2d
 	ADD $40, R9, R13                     // &Walker.Start
 	VLD1R (R13), [V5.D2]                 // Walker.Start
-	WORD $0x4ef3d4b1                     // fsub v17.2d, v5.2d, v19.2d
-	WORD $0x4e281e92                     // and v18.16b, v20.16b, v8.16b
-	WORD $0x6e72de31                     // fmul v17.2d, v17.2d, v18.2d
-	WORD $0x6ee1e621                     // fcmgt v1.2d, v17.2d, v1.2d
-	WORD $0x6ef3e4a5                     // fcmgt v5.2d, v5.2d, v19.2d
+	WORD $0x4ef2d4b0                     // fsub v16.2d, v5.2d, v18.2d
+	WORD $0x4e281e91                     // and v17.16b, v20.16b, v8.16b
+	WORD $0x6e71de10                     // fmul v16.2d, v16.2d, v17.2d
+	WORD $0x6ee1e601                     // fcmgt v1.2d, v16.2d, v1.2d
+	WORD $0x6ef2e4a5                     // fcmgt v5.2d, v5.2d, v18.2d
 	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
 	WORD $0x4e251c05                     // and v5.16b, v0.16b, v5.16b
 	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4ea11e01                     // orr v1.16b, v16.16b, v1.16b
+	WORD $0x4ea11e61                     // orr v1.16b, v19.16b, v1.16b
 	WORD $0x4e241c00                     // and v0.16b, v0.16b, v4.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e6f1e60                     // bsl v0.16b, v19.16b, v15.16b
+	WORD $0x6e6f1e40                     // bsl v0.16b, v18.16b, v15.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
 	WORD $0x6e601dc1                     // bsl v1.16b, v14.16b, v0.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 168(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 192(R13)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R12<<0, R9, R13
-	FMOVQ F14, 168(R13)                  // Walker.Dist[i]
+	FMOVQ F14, 192(R13)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R12, R12
@@ -9875,13 +9943,13 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R9), F1                    // Walker.Dist
+	FMOVQ 192(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R9), F4                    // Walker.Dist
+	FMOVQ 208(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R9), F5                    // Walker.Dist
+	FMOVQ 224(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R9), F16                   // Walker.Dist
+	FMOVQ 240(R9), F16                   // Walker.Dist
 	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -9909,19 +9977,19 @@ vectorDone10:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 168(R9), F0                    // Walker.Dist
-	FMOVQ F0, 168(R9)                    // Walker.Dist
-	FMOVQ 184(R9), F0                    // Walker.Dist
-	FMOVQ F0, 184(R9)                    // Walker.Dist
-	FMOVQ 200(R9), F0                    // Walker.Dist
-	FMOVQ F0, 200(R9)                    // Walker.Dist
-	FMOVQ 216(R9), F0                    // Walker.Dist
-	FMOVQ F0, 216(R9)                    // Walker.Dist
+	FMOVQ 192(R9), F0                    // Walker.Dist
+	FMOVQ F0, 192(R9)                    // Walker.Dist
+	FMOVQ 208(R9), F0                    // Walker.Dist
+	FMOVQ F0, 208(R9)                    // Walker.Dist
+	FMOVQ 224(R9), F0                    // Walker.Dist
+	FMOVQ F0, 224(R9)                    // Walker.Dist
+	FMOVQ 240(R9), F0                    // Walker.Dist
+	FMOVQ F0, 240(R9)                    // Walker.Dist
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 232(R10), R10                  // Walker.Refs[i]
+	MOVWU 256(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -10029,7 +10097,7 @@ done:
 
 // seekBatchFirstPoint2F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstPoint2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $936, R4
+	MOVD $960, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -10196,18 +10264,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R14
-	FMOVQ F5, 584(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R14)                   // Walker.Keys[i]
 	ADD R11<<2, R9, R14
-	MOVWU 228(R14), R14                  // Walker.Refs[i]
+	MOVWU 252(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
 	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F3, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
@@ -10409,12 +10477,12 @@ vector10:
 	WORD $0x6ee3e401                     // fcmgt v1.2d, v0.2d, v3.2d
 	WORD $0x6e631c01                     // bsl v1.16b, v0.16b, v3.16b
 	ADD R13<<0, R9, R14
-	FMOVQ F1, 168(R14)                   // Walker.Dist[i]
+	FMOVQ F1, 192(R14)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R13<<0, R9, R14
-	FMOVQ F13, 168(R14)                  // Walker.Dist[i]
+	FMOVQ F13, 192(R14)                  // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R13, R13
@@ -10424,13 +10492,13 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R9), F1                    // Walker.Dist
+	FMOVQ 192(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R9), F3                    // Walker.Dist
+	FMOVQ 208(R9), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 200(R9), F4                    // Walker.Dist
+	FMOVQ 224(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 216(R9), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -10463,21 +10531,21 @@ vectorDone12:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 168(R9), F5                    // Walker.Dist
+	FMOVQ 192(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca3                     // bsl v3.16b, v5.16b, v13.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 184(R9), F5                    // Walker.Dist
+	FMOVQ 208(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca1                     // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 200(R9), F5                    // Walker.Dist
+	FMOVQ 224(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca4                     // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 216(R9), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca0                     // bsl v0.16b, v5.16b, v13.16b
-	FMOVQ F3, 168(R9)                    // Walker.Dist
-	FMOVQ F1, 184(R9)                    // Walker.Dist
-	FMOVQ F4, 200(R9)                    // Walker.Dist
-	FMOVQ F0, 216(R9)                    // Walker.Dist
+	FMOVQ F3, 192(R9)                    // Walker.Dist
+	FMOVQ F1, 208(R9)                    // Walker.Dist
+	FMOVQ F4, 224(R9)                    // Walker.Dist
+	FMOVQ F0, 240(R9)                    // Walker.Dist
 	CBZ R12, miss8
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -10548,13 +10616,13 @@ cull13:
 	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 584(R12), F3                   // Walker.Keys[i]
+	FMOVQ 608(R12), F3                   // Walker.Keys[i]
 	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 600(R12), F3                   // Walker.Keys[i]
+	FMOVQ 624(R12), F3                   // Walker.Keys[i]
 	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -10565,19 +10633,19 @@ cull13:
 	WORD $0x1e26000d                     // fmov w13, s0
 	ADD R13<<5, R5, R14
 	FLDPQ 0(R14), (F3, F4)               // partition8[i]
-	FLDPQ 584(R12), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 608(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F5, 584(R12)                   // Walker.Keys[i]
-	FMOVQ F0, 600(R12)                   // Walker.Keys[i]
+	FMOVQ F5, 608(R12)                   // Walker.Keys[i]
+	FMOVQ F0, 624(R12)                   // Walker.Keys[i]
 	ADD R8<<2, R9, R12
-	FLDPQ 232(R12), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 256(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F3, 232(R12)                   // Walker.Refs[i]
-	FMOVQ F0, 248(R12)                   // Walker.Refs[i]
+	FMOVQ F3, 256(R12)                   // Walker.Refs[i]
+	FMOVQ F0, 272(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R8, R8
@@ -10595,7 +10663,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 232(R10), R10                  // Walker.Refs[i]
+	MOVWU 256(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -10703,7 +10771,7 @@ done:
 
 // seekBatchEachPoint2F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachPoint2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $936, R4
+	MOVD $960, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -10854,15 +10922,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
 	ADD R11<<2, R9, R14
-	MOVWU 228(R14), R14                  // Walker.Refs[i]
+	MOVWU 252(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 256(R10), R10                  // Block.Refs[i]
 	FLDPQ 256(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 232(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 248(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 256(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 272(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -11064,12 +11132,12 @@ vector10:
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 168(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 192(R13)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R12<<0, R9, R13
-	FMOVQ F8, 168(R13)                   // Walker.Dist[i]
+	FMOVQ F8, 192(R13)                   // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R12, R12
@@ -11079,13 +11147,13 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 168(R9), F1                    // Walker.Dist
+	FMOVQ 192(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 184(R9), F4                    // Walker.Dist
+	FMOVQ 208(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 200(R9), F5                    // Walker.Dist
+	FMOVQ 224(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 216(R9), F10                   // Walker.Dist
+	FMOVQ 240(R9), F10                   // Walker.Dist
 	WORD $0x6e6ae400                     // fcmge v0.2d, v0.2d, v10.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -11113,14 +11181,14 @@ vectorDone12:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 168(R9), F0                    // Walker.Dist
-	FMOVQ F0, 168(R9)                    // Walker.Dist
-	FMOVQ 184(R9), F0                    // Walker.Dist
-	FMOVQ F0, 184(R9)                    // Walker.Dist
-	FMOVQ 200(R9), F0                    // Walker.Dist
-	FMOVQ F0, 200(R9)                    // Walker.Dist
-	FMOVQ 216(R9), F0                    // Walker.Dist
-	FMOVQ F0, 216(R9)                    // Walker.Dist
+	FMOVQ 192(R9), F0                    // Walker.Dist
+	FMOVQ F0, 192(R9)                    // Walker.Dist
+	FMOVQ 208(R9), F0                    // Walker.Dist
+	FMOVQ F0, 208(R9)                    // Walker.Dist
+	FMOVQ 224(R9), F0                    // Walker.Dist
+	FMOVQ F0, 224(R9)                    // Walker.Dist
+	FMOVQ 240(R9), F0                    // Walker.Dist
+	FMOVQ F0, 240(R9)                    // Walker.Dist
 	CBZ R8, miss8
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
@@ -11131,7 +11199,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 232(R10), R10                  // Walker.Refs[i]
+	MOVWU 256(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -11239,7 +11307,7 @@ done:
 
 // seekBatchFirstRay3F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstRay3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $976, R4
+	MOVD $1008, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -11318,165 +11386,187 @@ step1:
 	MOVBU 37(R11), R21                   // Walker.Far[2]
 	ADD R21<<3, R10, R21
 	ADD $56, R11, R22                    // &Walker.From[0]
-	VLD1R (R22), [V27.D2]                // Walker.From[0]
+	VLD1R (R22), [V28.D2]                // Walker.From[0]
 	FMOVQ 0(R12), F0                     // Block.NearX
-	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4efcd400                     // fsub v0.2d, v0.2d, v28.2d
 	ADD $104, R11, R22                   // &Walker.InvNear[0]
 	VLD1R (R22), [V29.D2]                // Walker.InvNear[0]
 	WORD $0x6e7ddc00                     // fmul v0.2d, v0.2d, v29.2d
 	ADD $152, R11, R22                   // &Walker.Floor
-	VLD1R (R22), [V22.D2]                // Walker.Floor
-	WORD $0x6ef6e405                     // fcmgt v5.2d, v0.2d, v22.2d
-	WORD $0x6e761c05                     // bsl v5.16b, v0.16b, v22.16b
+	VLD1R (R22), [V1.D2]                 // Walker.Floor
+	WORD $0x6ee1e415                     // fcmgt v21.2d, v0.2d, v1.2d
+	WORD $0x6e611c15                     // bsl v21.16b, v0.16b, v1.16b
+	ADD $80, R11, R22                    // &Walker.To[0]
+	VLD1R (R22), [V22.D2]                // Walker.To[0]
 	FMOVQ 0(R19), F0                     // Block.FarX
-	WORD $0x4efbd400                     // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
 	ADD $128, R11, R22                   // &Walker.InvFar[0]
-	VLD1R (R22), [V1.D2]                 // Walker.InvFar[0]
-	WORD $0x6e61dc06                     // fmul v6.2d, v0.2d, v1.2d
+	VLD1R (R22), [V26.D2]                // Walker.InvFar[0]
+	WORD $0x6e7adc05                     // fmul v5.2d, v0.2d, v26.2d
 	ADD $160, R11, R22                   // &Walker.Limit
-	VLD1R (R22), [V24.D2]                // Walker.Limit
-	WORD $0x6ee6e700                     // fcmgt v0.2d, v24.2d, v6.2d
-	WORD $0x6e781cc0                     // bsl v0.16b, v6.16b, v24.16b
+	VLD1R (R22), [V6.D2]                 // Walker.Limit
+	WORD $0x6ee5e4c0                     // fcmgt v0.2d, v6.2d, v5.2d
+	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
 	ADD $64, R11, R22                    // &Walker.From[1]
-	VLD1R (R22), [V26.D2]                // Walker.From[1]
-	FMOVQ 0(R14), F6                     // Block.NearY
-	WORD $0x4efad4c6                     // fsub v6.2d, v6.2d, v26.2d
+	VLD1R (R22), [V24.D2]                // Walker.From[1]
+	FMOVQ 0(R14), F5                     // Block.NearY
+	WORD $0x4ef8d4a5                     // fsub v5.2d, v5.2d, v24.2d
 	ADD $112, R11, R22                   // &Walker.InvNear[1]
-	VLD1R (R22), [V25.D2]                // Walker.InvNear[1]
-	WORD $0x6e79dcd5                     // fmul v21.2d, v6.2d, v25.2d
-	WORD $0x6ee5e6a6                     // fcmgt v6.2d, v21.2d, v5.2d
-	WORD $0x6e651ea6                     // bsl v6.16b, v21.16b, v5.16b
-	FMOVQ 0(R20), F5                     // Block.FarY
-	WORD $0x4efad4a5                     // fsub v5.2d, v5.2d, v26.2d
+	VLD1R (R22), [V23.D2]                // Walker.InvNear[1]
+	WORD $0x6e77dcb9                     // fmul v25.2d, v5.2d, v23.2d
+	WORD $0x6ef5e725                     // fcmgt v5.2d, v25.2d, v21.2d
+	WORD $0x6e751f25                     // bsl v5.16b, v25.16b, v21.16b
+	ADD $88, R11, R22                    // &Walker.To[1]
+	VLD1R (R22), [V25.D2]                // Walker.To[1]
+	FMOVQ 0(R20), F21                    // Block.FarY
+	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
 	ADD $136, R11, R22                   // &Walker.InvFar[1]
-	VLD1R (R22), [V28.D2]                // Walker.InvFar[1]
-	WORD $0x6e7cdcb5                     // fmul v21.2d, v5.2d, v28.2d
-	WORD $0x6ef5e405                     // fcmgt v5.2d, v0.2d, v21.2d
-	WORD $0x6e601ea5                     // bsl v5.16b, v21.16b, v0.16b
+	VLD1R (R22), [V27.D2]                // Walker.InvFar[1]
+	WORD $0x6e7bdeb5                     // fmul v21.2d, v21.2d, v27.2d
+	WORD $0x6ef5e41e                     // fcmgt v30.2d, v0.2d, v21.2d
+	WORD $0x6e601ebe                     // bsl v30.16b, v21.16b, v0.16b
 	ADD $72, R11, R22                    // &Walker.From[2]
-	VLD1R (R22), [V23.D2]                // Walker.From[2]
+	VLD1R (R22), [V21.D2]                // Walker.From[2]
 	FMOVQ 0(R15), F0                     // Block.NearZ
-	WORD $0x4ef7d400                     // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
 	ADD $120, R11, R22                   // &Walker.InvNear[2]
-	VLD1R (R22), [V21.D2]                // Walker.InvNear[2]
-	WORD $0x6e75dc1e                     // fmul v30.2d, v0.2d, v21.2d
-	WORD $0x6ee6e7c0                     // fcmgt v0.2d, v30.2d, v6.2d
-	WORD $0x6e661fc0                     // bsl v0.16b, v30.16b, v6.16b
-	FMOVQ 0(R21), F6                     // Block.FarZ
-	WORD $0x4ef7d4de                     // fsub v30.2d, v6.2d, v23.2d
+	VLD1R (R22), [V31.D2]                // Walker.InvNear[2]
+	WORD $0x6e7fdc1f                     // fmul v31.2d, v0.2d, v31.2d
+	WORD $0x6ee5e7e0                     // fcmgt v0.2d, v31.2d, v5.2d
+	WORD $0x6e651fe0                     // bsl v0.16b, v31.16b, v5.16b
+	ADD $96, R11, R22                    // &Walker.To[2]
+	VLD1R (R22), [V5.D2]                 // Walker.To[2]
+	FMOVQ 0(R21), F31                    // Block.FarZ
+	WORD $0x4ee5d7e5                     // fsub v5.2d, v31.2d, v5.2d
 	ADD $144, R11, R22                   // &Walker.InvFar[2]
-	VLD1R (R22), [V6.D2]                 // Walker.InvFar[2]
-	WORD $0x6e66dfde                     // fmul v30.2d, v30.2d, v6.2d
-	WORD $0x6efee4bf                     // fcmgt v31.2d, v5.2d, v30.2d
-	WORD $0x6e651fdf                     // bsl v31.16b, v30.16b, v5.16b
+	VLD1R (R22), [V31.D2]                // Walker.InvFar[2]
+	WORD $0x6e7fdca5                     // fmul v5.2d, v5.2d, v31.2d
+	WORD $0x6ee5e7df                     // fcmgt v31.2d, v30.2d, v5.2d
+	WORD $0x6e7e1cbf                     // bsl v31.16b, v5.16b, v30.16b
 	WORD $0x6effe405                     // fcmgt v5.2d, v0.2d, v31.2d
 	FMOVQ 16(R12), F30                   // Block.NearX
-	WORD $0x4efbd7de                     // fsub v30.2d, v30.2d, v27.2d
+	WORD $0x4efcd7de                     // fsub v30.2d, v30.2d, v28.2d
 	WORD $0x6e7ddfdf                     // fmul v31.2d, v30.2d, v29.2d
-	WORD $0x6ef6e7fe                     // fcmgt v30.2d, v31.2d, v22.2d
-	WORD $0x6e761ffe                     // bsl v30.16b, v31.16b, v22.16b
-	FMOVQ 16(R19), F22                   // Block.FarX
-	WORD $0x4efbd6d6                     // fsub v22.2d, v22.2d, v27.2d
-	WORD $0x6e61dedf                     // fmul v31.2d, v22.2d, v1.2d
-	WORD $0x6effe716                     // fcmgt v22.2d, v24.2d, v31.2d
-	WORD $0x6e781ff6                     // bsl v22.16b, v31.16b, v24.16b
-	FMOVQ 16(R14), F24                   // Block.NearY
-	WORD $0x4efad718                     // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x6e79df1f                     // fmul v31.2d, v24.2d, v25.2d
+	WORD $0x6ee1e7fe                     // fcmgt v30.2d, v31.2d, v1.2d
+	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
+	FMOVQ 16(R19), F31                   // Block.FarX
+	WORD $0x4ef6d7f6                     // fsub v22.2d, v31.2d, v22.2d
+	WORD $0x6e7adedf                     // fmul v31.2d, v22.2d, v26.2d
+	WORD $0x6effe4d6                     // fcmgt v22.2d, v6.2d, v31.2d
+	WORD $0x6e661ff6                     // bsl v22.16b, v31.16b, v6.16b
+	FMOVQ 16(R14), F31                   // Block.NearY
+	WORD $0x4ef8d7f8                     // fsub v24.2d, v31.2d, v24.2d
+	WORD $0x6e77df1f                     // fmul v31.2d, v24.2d, v23.2d
 	WORD $0x6efee7f8                     // fcmgt v24.2d, v31.2d, v30.2d
 	WORD $0x6e7e1ff8                     // bsl v24.16b, v31.16b, v30.16b
 	FMOVQ 16(R20), F30                   // Block.FarY
-	WORD $0x4efad7de                     // fsub v30.2d, v30.2d, v26.2d
-	WORD $0x6e7cdfdf                     // fmul v31.2d, v30.2d, v28.2d
+	WORD $0x4ef9d7de                     // fsub v30.2d, v30.2d, v25.2d
+	WORD $0x6e7bdfdf                     // fmul v31.2d, v30.2d, v27.2d
 	WORD $0x6effe6de                     // fcmgt v30.2d, v22.2d, v31.2d
 	WORD $0x6e761ffe                     // bsl v30.16b, v31.16b, v22.16b
 	FMOVQ 16(R15), F22                   // Block.NearZ
-	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x6e75dedf                     // fmul v31.2d, v22.2d, v21.2d
+	WORD $0x4ef5d6d6                     // fsub v22.2d, v22.2d, v21.2d
+	ADD $120, R11, R22                   // &Walker.InvNear[2]
+	VLD1R (R22), [V31.D2]                // Walker.InvNear[2]
+	WORD $0x6e7fdedf                     // fmul v31.2d, v22.2d, v31.2d
 	WORD $0x6ef8e7f6                     // fcmgt v22.2d, v31.2d, v24.2d
 	WORD $0x6e781ff6                     // bsl v22.16b, v31.16b, v24.16b
-	FMOVQ 16(R21), F24                   // Block.FarZ
-	WORD $0x4ef7d718                     // fsub v24.2d, v24.2d, v23.2d
-	WORD $0x6e66df18                     // fmul v24.2d, v24.2d, v6.2d
+	ADD $96, R11, R22                    // &Walker.To[2]
+	VLD1R (R22), [V24.D2]                // Walker.To[2]
+	FMOVQ 16(R21), F31                   // Block.FarZ
+	WORD $0x4ef8d7f8                     // fsub v24.2d, v31.2d, v24.2d
+	ADD $144, R11, R22                   // &Walker.InvFar[2]
+	VLD1R (R22), [V31.D2]                // Walker.InvFar[2]
+	WORD $0x6e7fdf18                     // fmul v24.2d, v24.2d, v31.2d
 	WORD $0x6ef8e7df                     // fcmgt v31.2d, v30.2d, v24.2d
 	WORD $0x6e7e1f1f                     // bsl v31.16b, v24.16b, v30.16b
 	WORD $0x6effe6d8                     // fcmgt v24.2d, v22.2d, v31.2d
 	FMOVQ 32(R12), F30                   // Block.NearX
-	WORD $0x4efbd7de                     // fsub v30.2d, v30.2d, v27.2d
-	WORD $0x6e7ddfdd                     // fmul v29.2d, v30.2d, v29.2d
-	ADD $152, R11, R22                   // &Walker.Floor
-	VLD1R (R22), [V31.D2]                // Walker.Floor
-	WORD $0x6effe7be                     // fcmgt v30.2d, v29.2d, v31.2d
-	WORD $0x6e7f1fbe                     // bsl v30.16b, v29.16b, v31.16b
-	FMOVQ 32(R19), F29                   // Block.FarX
-	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
-	WORD $0x6e61dfbd                     // fmul v29.2d, v29.2d, v1.2d
-	ADD $160, R11, R22                   // &Walker.Limit
-	VLD1R (R22), [V31.D2]                // Walker.Limit
-	WORD $0x6efde7e1                     // fcmgt v1.2d, v31.2d, v29.2d
-	WORD $0x6e7f1fa1                     // bsl v1.16b, v29.16b, v31.16b
-	FMOVQ 32(R14), F29                   // Block.NearY
-	WORD $0x4efad7bd                     // fsub v29.2d, v29.2d, v26.2d
-	WORD $0x6e79dfbf                     // fmul v31.2d, v29.2d, v25.2d
-	WORD $0x6efee7fd                     // fcmgt v29.2d, v31.2d, v30.2d
-	WORD $0x6e7e1ffd                     // bsl v29.16b, v31.16b, v30.16b
+	WORD $0x4efcd7de                     // fsub v30.2d, v30.2d, v28.2d
+	WORD $0x6e7ddfdf                     // fmul v31.2d, v30.2d, v29.2d
+	WORD $0x6ee1e7fe                     // fcmgt v30.2d, v31.2d, v1.2d
+	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
+	FMOVQ 32(R19), F1                    // Block.FarX
+	ADD $80, R11, R22                    // &Walker.To[0]
+	VLD1R (R22), [V31.D2]                // Walker.To[0]
+	WORD $0x4effd421                     // fsub v1.2d, v1.2d, v31.2d
+	WORD $0x6e7adc3f                     // fmul v31.2d, v1.2d, v26.2d
+	WORD $0x6effe4c1                     // fcmgt v1.2d, v6.2d, v31.2d
+	WORD $0x6e661fe1                     // bsl v1.16b, v31.16b, v6.16b
+	FMOVQ 32(R14), F6                    // Block.NearY
+	ADD $64, R11, R22                    // &Walker.From[1]
+	VLD1R (R22), [V31.D2]                // Walker.From[1]
+	WORD $0x4effd4c6                     // fsub v6.2d, v6.2d, v31.2d
+	WORD $0x6e77dcdf                     // fmul v31.2d, v6.2d, v23.2d
+	WORD $0x6efee7e6                     // fcmgt v6.2d, v31.2d, v30.2d
+	WORD $0x6e7e1fe6                     // bsl v6.16b, v31.16b, v30.16b
 	FMOVQ 32(R20), F30                   // Block.FarY
-	WORD $0x4efad7de                     // fsub v30.2d, v30.2d, v26.2d
-	WORD $0x6e7cdfdf                     // fmul v31.2d, v30.2d, v28.2d
+	WORD $0x4ef9d7de                     // fsub v30.2d, v30.2d, v25.2d
+	WORD $0x6e7bdfdf                     // fmul v31.2d, v30.2d, v27.2d
 	WORD $0x6effe43e                     // fcmgt v30.2d, v1.2d, v31.2d
 	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
 	FMOVQ 32(R15), F1                    // Block.NearZ
-	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
-	WORD $0x6e75dc3f                     // fmul v31.2d, v1.2d, v21.2d
-	WORD $0x6efde7e1                     // fcmgt v1.2d, v31.2d, v29.2d
-	WORD $0x6e7d1fe1                     // bsl v1.16b, v31.16b, v29.16b
-	FMOVQ 32(R21), F29                   // Block.FarZ
-	WORD $0x4ef7d7bd                     // fsub v29.2d, v29.2d, v23.2d
-	WORD $0x6e66dfa6                     // fmul v6.2d, v29.2d, v6.2d
-	WORD $0x6ee6e7dd                     // fcmgt v29.2d, v30.2d, v6.2d
-	WORD $0x6e7e1cdd                     // bsl v29.16b, v6.16b, v30.16b
-	WORD $0x6efde426                     // fcmgt v6.2d, v1.2d, v29.2d
-	FMOVQ 48(R12), F29                   // Block.NearX
-	WORD $0x4efbd7bd                     // fsub v29.2d, v29.2d, v27.2d
-	ADD $104, R11, R12                   // &Walker.InvNear[0]
-	VLD1R (R12), [V30.D2]                // Walker.InvNear[0]
-	WORD $0x6e7edfbe                     // fmul v30.2d, v29.2d, v30.2d
+	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
+	ADD $120, R11, R22                   // &Walker.InvNear[2]
+	VLD1R (R22), [V31.D2]                // Walker.InvNear[2]
+	WORD $0x6e7fdc3f                     // fmul v31.2d, v1.2d, v31.2d
+	WORD $0x6ee6e7e1                     // fcmgt v1.2d, v31.2d, v6.2d
+	WORD $0x6e661fe1                     // bsl v1.16b, v31.16b, v6.16b
+	ADD $96, R11, R22                    // &Walker.To[2]
+	VLD1R (R22), [V6.D2]                 // Walker.To[2]
+	FMOVQ 32(R21), F31                   // Block.FarZ
+	WORD $0x4ee6d7e6                     // fsub v6.2d, v31.2d, v6.2d
+	ADD $144, R11, R22                   // &Walker.InvFar[2]
+	VLD1R (R22), [V31.D2]                // Walker.InvFar[2]
+	WORD $0x6e7fdcc6                     // fmul v6.2d, v6.2d, v31.2d
+	WORD $0x6ee6e7df                     // fcmgt v31.2d, v30.2d, v6.2d
+	WORD $0x6e7e1cdf                     // bsl v31.16b, v6.16b, v30.16b
+	WORD $0x6effe426                     // fcmgt v6.2d, v1.2d, v31.2d
+	FMOVQ 48(R12), F30                   // Block.NearX
+	WORD $0x4efcd7dc                     // fsub v28.2d, v30.2d, v28.2d
+	WORD $0x6e7ddf9d                     // fmul v29.2d, v28.2d, v29.2d
 	ADD $152, R11, R12                   // &Walker.Floor
-	VLD1R (R12), [V31.D2]                // Walker.Floor
-	WORD $0x6effe7dd                     // fcmgt v29.2d, v30.2d, v31.2d
-	WORD $0x6e7f1fdd                     // bsl v29.16b, v30.16b, v31.16b
-	FMOVQ 48(R19), F30                   // Block.FarX
-	WORD $0x4efbd7db                     // fsub v27.2d, v30.2d, v27.2d
-	ADD $128, R11, R12                   // &Walker.InvFar[0]
-	VLD1R (R12), [V30.D2]                // Walker.InvFar[0]
-	WORD $0x6e7edf7e                     // fmul v30.2d, v27.2d, v30.2d
+	VLD1R (R12), [V30.D2]                // Walker.Floor
+	WORD $0x6efee7bc                     // fcmgt v28.2d, v29.2d, v30.2d
+	WORD $0x6e7e1fbc                     // bsl v28.16b, v29.16b, v30.16b
+	FMOVQ 48(R19), F29                   // Block.FarX
+	ADD $80, R11, R12                    // &Walker.To[0]
+	VLD1R (R12), [V30.D2]                // Walker.To[0]
+	WORD $0x4efed7bd                     // fsub v29.2d, v29.2d, v30.2d
+	WORD $0x6e7adfbd                     // fmul v29.2d, v29.2d, v26.2d
 	ADD $160, R11, R12                   // &Walker.Limit
-	VLD1R (R12), [V31.D2]                // Walker.Limit
-	WORD $0x6efee7fb                     // fcmgt v27.2d, v31.2d, v30.2d
-	WORD $0x6e7f1fdb                     // bsl v27.16b, v30.16b, v31.16b
-	FMOVQ 48(R14), F30                   // Block.NearY
-	WORD $0x4efad7de                     // fsub v30.2d, v30.2d, v26.2d
-	WORD $0x6e79dfde                     // fmul v30.2d, v30.2d, v25.2d
-	WORD $0x6efde7d9                     // fcmgt v25.2d, v30.2d, v29.2d
-	WORD $0x6e7d1fd9                     // bsl v25.16b, v30.16b, v29.16b
-	FMOVQ 48(R20), F29                   // Block.FarY
-	WORD $0x4efad7ba                     // fsub v26.2d, v29.2d, v26.2d
-	WORD $0x6e7cdf5c                     // fmul v28.2d, v26.2d, v28.2d
-	WORD $0x6efce77a                     // fcmgt v26.2d, v27.2d, v28.2d
-	WORD $0x6e7b1f9a                     // bsl v26.16b, v28.16b, v27.16b
-	FMOVQ 48(R15), F27                   // Block.NearZ
-	WORD $0x4ef7d77b                     // fsub v27.2d, v27.2d, v23.2d
-	WORD $0x6e75df7b                     // fmul v27.2d, v27.2d, v21.2d
-	WORD $0x6ef9e775                     // fcmgt v21.2d, v27.2d, v25.2d
-	WORD $0x6e791f75                     // bsl v21.16b, v27.16b, v25.16b
-	FMOVQ 48(R21), F25                   // Block.FarZ
-	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
+	VLD1R (R12), [V30.D2]                // Walker.Limit
+	WORD $0x6efde7da                     // fcmgt v26.2d, v30.2d, v29.2d
+	WORD $0x6e7e1fba                     // bsl v26.16b, v29.16b, v30.16b
+	FMOVQ 48(R14), F29                   // Block.NearY
+	ADD $64, R11, R12                    // &Walker.From[1]
+	VLD1R (R12), [V30.D2]                // Walker.From[1]
+	WORD $0x4efed7bd                     // fsub v29.2d, v29.2d, v30.2d
+	WORD $0x6e77dfbd                     // fmul v29.2d, v29.2d, v23.2d
+	WORD $0x6efce7b7                     // fcmgt v23.2d, v29.2d, v28.2d
+	WORD $0x6e7c1fb7                     // bsl v23.16b, v29.16b, v28.16b
+	FMOVQ 48(R20), F28                   // Block.FarY
+	WORD $0x4ef9d799                     // fsub v25.2d, v28.2d, v25.2d
+	WORD $0x6e7bdf3b                     // fmul v27.2d, v25.2d, v27.2d
+	WORD $0x6efbe759                     // fcmgt v25.2d, v26.2d, v27.2d
+	WORD $0x6e7a1f79                     // bsl v25.16b, v27.16b, v26.16b
+	FMOVQ 48(R15), F26                   // Block.NearZ
+	WORD $0x4ef5d755                     // fsub v21.2d, v26.2d, v21.2d
+	ADD $120, R11, R12                   // &Walker.InvNear[2]
+	VLD1R (R12), [V26.D2]                // Walker.InvNear[2]
+	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x6ef7e755                     // fcmgt v21.2d, v26.2d, v23.2d
+	WORD $0x6e771f55                     // bsl v21.16b, v26.16b, v23.16b
+	FMOVQ 48(R21), F23                   // Block.FarZ
+	ADD $96, R11, R12                    // &Walker.To[2]
+	VLD1R (R12), [V26.D2]                // Walker.To[2]
+	WORD $0x4efad6f7                     // fsub v23.2d, v23.2d, v26.2d
 	ADD $144, R11, R12                   // &Walker.InvFar[2]
-	VLD1R (R12), [V25.D2]                // Walker.InvFar[2]
-	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6ef7e759                     // fcmgt v25.2d, v26.2d, v23.2d
-	WORD $0x6e7a1ef9                     // bsl v25.16b, v23.16b, v26.16b
-	WORD $0x6ef9e6b7                     // fcmgt v23.2d, v21.2d, v25.2d
+	VLD1R (R12), [V26.D2]                // Walker.InvFar[2]
+	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6ef7e73a                     // fcmgt v26.2d, v25.2d, v23.2d
+	WORD $0x6e791efa                     // bsl v26.16b, v23.16b, v25.16b
+	WORD $0x6efae6b7                     // fcmgt v23.2d, v21.2d, v26.2d
 	WORD $0x4e9858a5                     // uzp2 v5.4s, v5.4s, v24.4s
 	WORD $0x4e9758c6                     // uzp2 v6.4s, v6.4s, v23.4s
 	WORD $0x4e965800                     // uzp2 v0.4s, v0.4s, v22.4s
@@ -11508,18 +11598,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R19
-	FMOVQ F5, 624(R19)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R19)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R19)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R19)                   // Walker.Keys[i]
 	ADD R13<<2, R11, R19
-	MOVWU 268(R19), R19                  // Walker.Refs[i]
+	MOVWU 300(R19), R19                  // Walker.Refs[i]
 	ADD R12<<2, R10, R12
 	MOVWU 384(R12), R12                  // Block.Refs[i]
 	FLDPQ 384(R10), (F0, F1)             // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R10
-	FMOVQ F3, 272(R10)                   // Walker.Refs[i]
-	FMOVQ F0, 288(R10)                   // Walker.Refs[i]
+	FMOVQ F3, 304(R10)                   // Walker.Refs[i]
+	FMOVQ F0, 320(R10)                   // Walker.Refs[i]
 	CMP $0, R14
 	CSEL NE, R19, R12, R12
 	SUB R14, R13, R13
@@ -11641,28 +11731,28 @@ step6:
 vector8:
 	ADD R14<<0, R10, R15
 	FMOVQ 64(R15), F0                    // Leaf.X0
-	ADD $56, R11, R19                    // &Walker.From[0]
-	VLD1R (R19), [V1.D2]                 // Walker.From[0]
+	ADD $168, R11, R19                   // &Walker.Origin[0]
+	VLD1R (R19), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R15), F3                   // Leaf.Y0
-	ADD $64, R11, R19                    // &Walker.From[1]
-	VLD1R (R19), [V4.D2]                 // Walker.From[1]
+	ADD $176, R11, R19                   // &Walker.Origin[1]
+	VLD1R (R19), [V4.D2]                 // Walker.Origin[1]
 	WORD $0x4ee4d464                     // fsub v4.2d, v3.2d, v4.2d
 	FMOVQ 448(R15), F5                   // Leaf.Z0
-	ADD $72, R11, R19                    // &Walker.From[2]
-	VLD1R (R19), [V6.D2]                 // Walker.From[2]
+	ADD $184, R11, R19                   // &Walker.Origin[2]
+	VLD1R (R19), [V6.D2]                 // Walker.Origin[2]
 	WORD $0x4ee6d4a6                     // fsub v6.2d, v5.2d, v6.2d
 	FMOVQ 640(R15), F21                  // Leaf.NormalX
-	ADD $168, R11, R19                   // &Walker.Dir[0]
+	ADD $192, R11, R19                   // &Walker.Dir[0]
 	VLD1R (R19), [V22.D2]                // Walker.Dir[0]
 	WORD $0x6e76deb7                     // fmul v23.2d, v21.2d, v22.2d
 	FMOVQ 704(R15), F24                  // Leaf.NormalY
-	ADD $176, R11, R19                   // &Walker.Dir[1]
+	ADD $200, R11, R19                   // &Walker.Dir[1]
 	VLD1R (R19), [V25.D2]                // Walker.Dir[1]
 	WORD $0x6e79df18                     // fmul v24.2d, v24.2d, v25.2d
 	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
 	FMOVQ 768(R15), F24                  // Leaf.NormalZ
-	ADD $184, R11, R19                   // &Walker.Dir[2]
+	ADD $208, R11, R19                   // &Walker.Dir[2]
 	VLD1R (R19), [V26.D2]                // Walker.Dir[2]
 	WORD $0x6e7adf18                     // fmul v24.2d, v24.2d, v26.2d
 	WORD $0x4e78d6f7                     // fadd v23.2d, v23.2d, v24.2d
@@ -11710,26 +11800,30 @@ vector8:
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
 	FMOVQ 896(R15), F22                  // Leaf.Size
 	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
-	ADD $200, R11, R19                   // &Walker.Spread
+	ADD $224, R11, R19                   // &Walker.Spread
 	VLD1R (R19), [V24.D2]                // Walker.Spread
 	WORD $0x4e78d71a                     // fadd v26.2d, v24.2d, v24.2d
 	WORD $0x6e7adca5                     // fmul v5.2d, v5.2d, v26.2d
 	WORD $0x6e76dca5                     // fmul v5.2d, v5.2d, v22.2d
-	WORD $0x6ef9e416                     // fcmgt v22.2d, v0.2d, v25.2d
-	WORD $0x6e601f36                     // bsl v22.16b, v25.16b, v0.16b
-	WORD $0x6ef6e47a                     // fcmgt v26.2d, v3.2d, v22.2d
-	WORD $0x6e631eda                     // bsl v26.16b, v22.16b, v3.16b
-	WORD $0x6ee0e736                     // fcmgt v22.2d, v25.2d, v0.2d
-	WORD $0x6e601f36                     // bsl v22.16b, v25.16b, v0.16b
-	WORD $0x6ee3e6c0                     // fcmgt v0.2d, v22.2d, v3.2d
-	WORD $0x6e631ec0                     // bsl v0.16b, v22.16b, v3.16b
+	ADD $232, R11, R19                   // &Walker.Blur
+	VLD1R (R19), [V26.D2]                // Walker.Blur
+	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6ef9e41a                     // fcmgt v26.2d, v0.2d, v25.2d
+	WORD $0x6e601f3a                     // bsl v26.16b, v25.16b, v0.16b
+	WORD $0x6efae47b                     // fcmgt v27.2d, v3.2d, v26.2d
+	WORD $0x6e631f5b                     // bsl v27.16b, v26.16b, v3.16b
+	WORD $0x6ee0e73a                     // fcmgt v26.2d, v25.2d, v0.2d
+	WORD $0x6e601f3a                     // bsl v26.16b, v25.16b, v0.16b
+	WORD $0x6ee3e740                     // fcmgt v0.2d, v26.2d, v3.2d
+	WORD $0x6e631f40                     // bsl v0.16b, v26.16b, v3.16b
 	WORD $0x6e6edca3                     // fmul v3.2d, v5.2d, v14.2d
+	WORD $0x4e76d463                     // fadd v3.2d, v3.2d, v22.2d
 	WORD $0x4e6fd463                     // fadd v3.2d, v3.2d, v15.2d
 	WORD $0x6e301c65                     // eor v5.16b, v3.16b, v16.16b
-	WORD $0x6ee3e756                     // fcmgt v22.2d, v26.2d, v3.2d
+	WORD $0x6ee3e776                     // fcmgt v22.2d, v27.2d, v3.2d
 	WORD $0x6ee0e4b9                     // fcmgt v25.2d, v5.2d, v0.2d
 	WORD $0x4eb91ed6                     // orr v22.16b, v22.16b, v25.16b
-	WORD $0x6efae4a5                     // fcmgt v5.2d, v5.2d, v26.2d
+	WORD $0x6efbe4a5                     // fcmgt v5.2d, v5.2d, v27.2d
 	WORD $0x6ee3e400                     // fcmgt v0.2d, v0.2d, v3.2d
 	WORD $0x4e201ca0                     // and v0.16b, v5.16b, v0.16b
 	WORD $0x6ea28c03                     // cmeq v3.4s, v0.4s, v2.4s
@@ -11746,7 +11840,7 @@ vector8:
 	WORD $0x4e63d425                     // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4e64d4a5                     // fadd v5.2d, v5.2d, v4.2d
 	WORD $0x6e77fca6                     // fdiv v6.2d, v5.2d, v23.2d
-	ADD $192, R11, R15                   // &Walker.Per
+	ADD $216, R11, R15                   // &Walker.Per
 	VLD1R (R15), [V21.D2]                // Walker.Per
 	WORD $0x6e75dcd9                     // fmul v25.2d, v6.2d, v21.2d
 	WORD $0x4e62d739                     // fadd v25.2d, v25.2d, v2.2d
@@ -11781,12 +11875,12 @@ vector8:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611e60                     // bsl v0.16b, v19.16b, v1.16b
 	ADD R14<<0, R11, R15
-	FMOVQ F0, 208(R15)                   // Walker.Dist[i]
+	FMOVQ F0, 240(R15)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R14<<0, R11, R15
-	FMOVQ F19, 208(R15)                  // Walker.Dist[i]
+	FMOVQ F19, 240(R15)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R14, R14
@@ -11796,13 +11890,13 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R11), F1                   // Walker.Dist
+	FMOVQ 240(R11), F1                   // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R11), F3                   // Walker.Dist
+	FMOVQ 256(R11), F3                   // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R11), F4                   // Walker.Dist
+	FMOVQ 272(R11), F4                   // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R11), F5                   // Walker.Dist
+	FMOVQ 288(R11), F5                   // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -11835,26 +11929,26 @@ vectorDone10:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R11), F5                   // Walker.Dist
+	FMOVQ 240(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca3                     // bsl v3.16b, v5.16b, v19.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R11), F5                   // Walker.Dist
+	FMOVQ 256(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca1                     // bsl v1.16b, v5.16b, v19.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R11), F5                   // Walker.Dist
+	FMOVQ 272(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca4                     // bsl v4.16b, v5.16b, v19.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R11), F5                   // Walker.Dist
+	FMOVQ 288(R11), F5                   // Walker.Dist
 	WORD $0x6e731ca0                     // bsl v0.16b, v5.16b, v19.16b
-	FMOVQ F3, 208(R11)                   // Walker.Dist
-	FMOVQ F1, 224(R11)                   // Walker.Dist
-	FMOVQ F4, 240(R11)                   // Walker.Dist
-	FMOVQ F0, 256(R11)                   // Walker.Dist
+	FMOVQ F3, 240(R11)                   // Walker.Dist
+	FMOVQ F1, 256(R11)                   // Walker.Dist
+	FMOVQ F4, 272(R11)                   // Walker.Dist
+	FMOVQ F0, 288(R11)                   // Walker.Dist
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	MOVW R12, 24(R11)                    // Walker.Leaf
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R12
-	MOVWU 272(R12), R12                  // Walker.Refs[i]
+	MOVWU 304(R12), R12                  // Walker.Refs[i]
 	MOVD $2, R14
 	CMP $0, R10
 	CSEL NE, R14, R12, R10
@@ -11990,13 +12084,13 @@ step14:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	ADD $1, R13, R13
 	MOVWU 24(R11), R12                   // Walker.Leaf
-	FMOVQ 208(R11), F0                   // Walker.Dist
+	FMOVQ 240(R11), F0                   // Walker.Dist
 	WORD $0x6ee0e440                     // fcmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 224(R11), F1                   // Walker.Dist
+	FMOVQ 256(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e441                     // fcmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 240(R11), F3                   // Walker.Dist
+	FMOVQ 272(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e443                     // fcmgt v3.2d, v2.2d, v3.2d
-	FMOVQ 256(R11), F4                   // Walker.Dist
+	FMOVQ 288(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e444                     // fcmgt v4.2d, v2.2d, v4.2d
 	WORD $0x4e811800                     // uzp1 v0.4s, v0.4s, v1.4s
 	WORD $0x4e841861                     // uzp1 v1.4s, v3.4s, v4.4s
@@ -12009,12 +12103,12 @@ step14:
 	// The faces of a leaf rise, so the first lane wins a tie.
 	ADD $48, R11, R14                    // &Walker.Best
 	VLD1R (R14), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R11), F1                   // Walker.Dist
-	FMOVQ 224(R11), F3                   // Walker.Dist
-	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
-	FMOVQ 240(R11), F3                   // Walker.Dist
-	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
+	FMOVQ 240(R11), F1                   // Walker.Dist
 	FMOVQ 256(R11), F3                   // Walker.Dist
+	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
+	FMOVQ 272(R11), F3                   // Walker.Dist
+	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
+	FMOVQ 288(R11), F3                   // Walker.Dist
 	WORD $0x4ee3f421                     // fmin v1.2d, v1.2d, v3.2d
 	WORD $0x7ef0f821                     // fminp d1, v1.2d
 	FMOVD F1, 48(R11)                    // Walker.Best
@@ -12024,13 +12118,13 @@ step14:
 	AND $-8, R12, R12
 	ADD R12<<3, R10, R10
 	WORD $0x4e080421                     // dup v1.2d, v1.d[0]
-	FMOVQ 208(R11), F3                   // Walker.Dist
+	FMOVQ 240(R11), F3                   // Walker.Dist
 	WORD $0x4e61e463                     // fcmeq v3.2d, v3.2d, v1.2d
-	FMOVQ 224(R11), F4                   // Walker.Dist
+	FMOVQ 256(R11), F4                   // Walker.Dist
 	WORD $0x4e61e484                     // fcmeq v4.2d, v4.2d, v1.2d
-	FMOVQ 240(R11), F5                   // Walker.Dist
+	FMOVQ 272(R11), F5                   // Walker.Dist
 	WORD $0x4e61e4a5                     // fcmeq v5.2d, v5.2d, v1.2d
-	FMOVQ 256(R11), F6                   // Walker.Dist
+	FMOVQ 288(R11), F6                   // Walker.Dist
 	WORD $0x4e61e4c1                     // fcmeq v1.2d, v6.2d, v1.2d
 	WORD $0x4e841863                     // uzp1 v3.4s, v3.4s, v4.4s
 	WORD $0x4e8118a1                     // uzp1 v1.4s, v5.4s, v1.4s
@@ -12043,13 +12137,13 @@ step14:
 	MOVWU (R10)(R14<<2), R10             // Leaf.Faces[i]
 	MOVWU 16(R11), R15                   // Walker.Face
 	ORR R14, R12, R12
-	FMOVQ 208(R11), F1                   // Walker.Dist
+	FMOVQ 240(R11), F1                   // Walker.Dist
 	WORD $0x6ee1e401                     // fcmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R11), F3                   // Walker.Dist
+	FMOVQ 256(R11), F3                   // Walker.Dist
 	WORD $0x6ee3e403                     // fcmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R11), F4                   // Walker.Dist
+	FMOVQ 272(R11), F4                   // Walker.Dist
 	WORD $0x6ee4e404                     // fcmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R11), F5                   // Walker.Dist
+	FMOVQ 288(R11), F5                   // Walker.Dist
 	WORD $0x6ee5e400                     // fcmgt v0.2d, v0.2d, v5.2d
 	WORD $0x4e831821                     // uzp1 v1.4s, v1.4s, v3.4s
 	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
@@ -12078,13 +12172,13 @@ cull16:
 	SUB R10, R12, R15
 	WORD $0x4e040de0                     // dup v0.4s, w15
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R14), F3                   // Walker.Keys[i]
+	FMOVQ 656(R14), F3                   // Walker.Keys[i]
 	ADD $164, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R14), F3                   // Walker.Keys[i]
+	FMOVQ 672(R14), F3                   // Walker.Keys[i]
 	ADD $164, R11, R15                   // &Walker.Limit
 	VLD1R (R15), [V4.S4]                 // Walker.Limit
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -12095,19 +12189,19 @@ cull16:
 	WORD $0x1e26000f                     // fmov w15, s0
 	ADD R15<<5, R5, R19
 	FLDPQ 0(R19), (F3, F4)               // partition8[i]
-	FLDPQ 624(R14), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 656(R14), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F5, 624(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R14)                   // Walker.Keys[i]
 	ADD R10<<2, R11, R14
-	FLDPQ 272(R14), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 304(R14), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R13<<2, R11, R14
-	FMOVQ F3, 272(R14)                   // Walker.Refs[i]
-	FMOVQ F0, 288(R14)                   // Walker.Refs[i]
+	FMOVQ F3, 304(R14)                   // Walker.Refs[i]
+	FMOVQ F0, 320(R14)                   // Walker.Refs[i]
 	MOVBU (R6)(R15), R14                 // ones[i]
 	ADD R14, R13, R13
 	ADD $8, R10, R10
@@ -12116,12 +12210,12 @@ cull16:
 	MOVD $0, R10
 	MOVW R10, 28(R11)                    // Walker.Lanes
 	ADD R13<<2, R11, R10
-	MOVWU 268(R10), R14                  // Walker.Refs[i]
+	MOVWU 300(R10), R14                  // Walker.Refs[i]
 
 doubt:
 	SUB $1, R13, R13
 	ADD R13<<2, R11, R10
-	MOVWU 272(R10), R12                  // Walker.Refs[i]
+	MOVWU 304(R10), R12                  // Walker.Refs[i]
 	ADD R3<<2, R0, R10
 	MOVW R14, 884(R10)                   // Batch.Nexts[i]
 	MOVW R12, 0(R11)                     // Walker.Next
@@ -12234,7 +12328,7 @@ done:
 
 // seekBatchEachRay3F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachRay3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $976, R4
+	MOVD $1008, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -12315,149 +12409,173 @@ step1:
 	VLD1R (R20), [V17.D2]                // Walker.Floor
 	WORD $0x6ef1e4b2                     // fcmgt v18.2d, v5.2d, v17.2d
 	WORD $0x6e711cb2                     // bsl v18.16b, v5.16b, v17.16b
-	FMOVQ 0(R14), F5                     // Block.FarX
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	ADD $80, R9, R20                     // &Walker.To[0]
+	VLD1R (R20), [V5.D2]                 // Walker.To[0]
+	FMOVQ 0(R14), F19                    // Block.FarX
+	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
 	ADD $128, R9, R20                    // &Walker.InvFar[0]
-	VLD1R (R20), [V19.D2]                // Walker.InvFar[0]
-	WORD $0x6e73dca5                     // fmul v5.2d, v5.2d, v19.2d
+	VLD1R (R20), [V20.D2]                // Walker.InvFar[0]
+	WORD $0x6e74de73                     // fmul v19.2d, v19.2d, v20.2d
 	ADD $160, R9, R20                    // &Walker.Limit
-	VLD1R (R20), [V20.D2]                // Walker.Limit
-	WORD $0x6ee5e695                     // fcmgt v21.2d, v20.2d, v5.2d
-	WORD $0x6e741cb5                     // bsl v21.16b, v5.16b, v20.16b
+	VLD1R (R20), [V21.D2]                // Walker.Limit
+	WORD $0x6ef3e6b6                     // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6e751e76                     // bsl v22.16b, v19.16b, v21.16b
 	ADD $64, R9, R20                     // &Walker.From[1]
-	VLD1R (R20), [V5.D2]                 // Walker.From[1]
-	FMOVQ 0(R12), F22                    // Block.NearY
-	WORD $0x4ee5d6d6                     // fsub v22.2d, v22.2d, v5.2d
+	VLD1R (R20), [V19.D2]                // Walker.From[1]
+	FMOVQ 0(R12), F23                    // Block.NearY
+	WORD $0x4ef3d6f7                     // fsub v23.2d, v23.2d, v19.2d
 	ADD $112, R9, R20                    // &Walker.InvNear[1]
-	VLD1R (R20), [V23.D2]                // Walker.InvNear[1]
-	WORD $0x6e77ded6                     // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x6ef2e6d8                     // fcmgt v24.2d, v22.2d, v18.2d
-	WORD $0x6e721ed8                     // bsl v24.16b, v22.16b, v18.16b
-	FMOVQ 0(R15), F18                    // Block.FarY
-	WORD $0x4ee5d652                     // fsub v18.2d, v18.2d, v5.2d
+	VLD1R (R20), [V24.D2]                // Walker.InvNear[1]
+	WORD $0x6e78def7                     // fmul v23.2d, v23.2d, v24.2d
+	WORD $0x6ef2e6f9                     // fcmgt v25.2d, v23.2d, v18.2d
+	WORD $0x6e721ef9                     // bsl v25.16b, v23.16b, v18.16b
+	ADD $88, R9, R20                     // &Walker.To[1]
+	VLD1R (R20), [V18.D2]                // Walker.To[1]
+	FMOVQ 0(R15), F23                    // Block.FarY
+	WORD $0x4ef2d6f7                     // fsub v23.2d, v23.2d, v18.2d
 	ADD $136, R9, R20                    // &Walker.InvFar[1]
-	VLD1R (R20), [V22.D2]                // Walker.InvFar[1]
-	WORD $0x6e76de52                     // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6ef2e6b9                     // fcmgt v25.2d, v21.2d, v18.2d
-	WORD $0x6e751e59                     // bsl v25.16b, v18.16b, v21.16b
+	VLD1R (R20), [V26.D2]                // Walker.InvFar[1]
+	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
+	WORD $0x6ef7e6db                     // fcmgt v27.2d, v22.2d, v23.2d
+	WORD $0x6e761efb                     // bsl v27.16b, v23.16b, v22.16b
 	ADD $72, R9, R20                     // &Walker.From[2]
-	VLD1R (R20), [V18.D2]                // Walker.From[2]
-	FMOVQ 0(R13), F21                    // Block.NearZ
-	WORD $0x4ef2d6b5                     // fsub v21.2d, v21.2d, v18.2d
+	VLD1R (R20), [V22.D2]                // Walker.From[2]
+	FMOVQ 0(R13), F23                    // Block.NearZ
+	WORD $0x4ef6d6f7                     // fsub v23.2d, v23.2d, v22.2d
 	ADD $120, R9, R20                    // &Walker.InvNear[2]
-	VLD1R (R20), [V26.D2]                // Walker.InvNear[2]
-	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
-	WORD $0x6ef8e6bb                     // fcmgt v27.2d, v21.2d, v24.2d
-	WORD $0x6e781ebb                     // bsl v27.16b, v21.16b, v24.16b
-	FMOVQ 0(R19), F21                    // Block.FarZ
-	WORD $0x4ef2d6b5                     // fsub v21.2d, v21.2d, v18.2d
+	VLD1R (R20), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdef7                     // fmul v23.2d, v23.2d, v28.2d
+	WORD $0x6ef9e6fc                     // fcmgt v28.2d, v23.2d, v25.2d
+	WORD $0x6e791efc                     // bsl v28.16b, v23.16b, v25.16b
+	ADD $96, R9, R20                     // &Walker.To[2]
+	VLD1R (R20), [V23.D2]                // Walker.To[2]
+	FMOVQ 0(R19), F25                    // Block.FarZ
+	WORD $0x4ef7d737                     // fsub v23.2d, v25.2d, v23.2d
 	ADD $144, R9, R20                    // &Walker.InvFar[2]
-	VLD1R (R20), [V24.D2]                // Walker.InvFar[2]
-	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
-	WORD $0x6ef5e73c                     // fcmgt v28.2d, v25.2d, v21.2d
-	WORD $0x6e791ebc                     // bsl v28.16b, v21.16b, v25.16b
-	WORD $0x6efce775                     // fcmgt v21.2d, v27.2d, v28.2d
+	VLD1R (R20), [V25.D2]                // Walker.InvFar[2]
+	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x6ef7e779                     // fcmgt v25.2d, v27.2d, v23.2d
+	WORD $0x6e7b1ef9                     // bsl v25.16b, v23.16b, v27.16b
+	WORD $0x6ef9e797                     // fcmgt v23.2d, v28.2d, v25.2d
 	FMOVQ 16(R10), F25                   // Block.NearX
 	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
 	WORD $0x6e70df39                     // fmul v25.2d, v25.2d, v16.2d
 	WORD $0x6ef1e73b                     // fcmgt v27.2d, v25.2d, v17.2d
 	WORD $0x6e711f3b                     // bsl v27.16b, v25.16b, v17.16b
 	FMOVQ 16(R14), F25                   // Block.FarX
-	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
-	WORD $0x6e73df39                     // fmul v25.2d, v25.2d, v19.2d
-	WORD $0x6ef9e69c                     // fcmgt v28.2d, v20.2d, v25.2d
-	WORD $0x6e741f3c                     // bsl v28.16b, v25.16b, v20.16b
-	FMOVQ 16(R12), F20                   // Block.NearY
-	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
-	WORD $0x6e77de94                     // fmul v20.2d, v20.2d, v23.2d
-	WORD $0x6efbe699                     // fcmgt v25.2d, v20.2d, v27.2d
-	WORD $0x6e7b1e99                     // bsl v25.16b, v20.16b, v27.16b
-	FMOVQ 16(R15), F20                   // Block.FarY
-	WORD $0x4ee5d694                     // fsub v20.2d, v20.2d, v5.2d
-	WORD $0x6e76de94                     // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6ef4e79b                     // fcmgt v27.2d, v28.2d, v20.2d
-	WORD $0x6e7c1e9b                     // bsl v27.16b, v20.16b, v28.16b
-	FMOVQ 16(R13), F20                   // Block.NearZ
-	WORD $0x4ef2d694                     // fsub v20.2d, v20.2d, v18.2d
-	WORD $0x6e7ade94                     // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x6ef9e69c                     // fcmgt v28.2d, v20.2d, v25.2d
-	WORD $0x6e791e9c                     // bsl v28.16b, v20.16b, v25.16b
-	FMOVQ 16(R19), F20                   // Block.FarZ
-	WORD $0x4ef2d694                     // fsub v20.2d, v20.2d, v18.2d
-	WORD $0x6e78de94                     // fmul v20.2d, v20.2d, v24.2d
-	WORD $0x6ef4e779                     // fcmgt v25.2d, v27.2d, v20.2d
-	WORD $0x6e7b1e99                     // bsl v25.16b, v20.16b, v27.16b
-	WORD $0x6ef9e794                     // fcmgt v20.2d, v28.2d, v25.2d
+	WORD $0x4ee5d739                     // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x6e74df39                     // fmul v25.2d, v25.2d, v20.2d
+	WORD $0x6ef9e6bc                     // fcmgt v28.2d, v21.2d, v25.2d
+	WORD $0x6e751f3c                     // bsl v28.16b, v25.16b, v21.16b
+	FMOVQ 16(R12), F25                   // Block.NearY
+	WORD $0x4ef3d733                     // fsub v19.2d, v25.2d, v19.2d
+	WORD $0x6e78de73                     // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6efbe679                     // fcmgt v25.2d, v19.2d, v27.2d
+	WORD $0x6e7b1e79                     // bsl v25.16b, v19.16b, v27.16b
+	FMOVQ 16(R15), F19                   // Block.FarY
+	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
+	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
+	WORD $0x6ef3e79b                     // fcmgt v27.2d, v28.2d, v19.2d
+	WORD $0x6e7c1e7b                     // bsl v27.16b, v19.16b, v28.16b
+	FMOVQ 16(R13), F19                   // Block.NearZ
+	WORD $0x4ef6d673                     // fsub v19.2d, v19.2d, v22.2d
+	ADD $120, R9, R20                    // &Walker.InvNear[2]
+	VLD1R (R20), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cde73                     // fmul v19.2d, v19.2d, v28.2d
+	WORD $0x6ef9e67c                     // fcmgt v28.2d, v19.2d, v25.2d
+	WORD $0x6e791e7c                     // bsl v28.16b, v19.16b, v25.16b
+	ADD $96, R9, R20                     // &Walker.To[2]
+	VLD1R (R20), [V19.D2]                // Walker.To[2]
+	FMOVQ 16(R19), F25                   // Block.FarZ
+	WORD $0x4ef3d733                     // fsub v19.2d, v25.2d, v19.2d
+	ADD $144, R9, R20                    // &Walker.InvFar[2]
+	VLD1R (R20), [V25.D2]                // Walker.InvFar[2]
+	WORD $0x6e79de73                     // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6ef3e779                     // fcmgt v25.2d, v27.2d, v19.2d
+	WORD $0x6e7b1e79                     // bsl v25.16b, v19.16b, v27.16b
+	WORD $0x6ef9e793                     // fcmgt v19.2d, v28.2d, v25.2d
 	FMOVQ 32(R10), F25                   // Block.NearX
 	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
 	WORD $0x6e70df39                     // fmul v25.2d, v25.2d, v16.2d
 	WORD $0x6ef1e73b                     // fcmgt v27.2d, v25.2d, v17.2d
 	WORD $0x6e711f3b                     // bsl v27.16b, v25.16b, v17.16b
 	FMOVQ 32(R14), F25                   // Block.FarX
-	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
-	WORD $0x6e73df33                     // fmul v19.2d, v25.2d, v19.2d
-	ADD $160, R9, R20                    // &Walker.Limit
-	VLD1R (R20), [V25.D2]                // Walker.Limit
-	WORD $0x6ef3e73c                     // fcmgt v28.2d, v25.2d, v19.2d
-	WORD $0x6e791e7c                     // bsl v28.16b, v19.16b, v25.16b
-	FMOVQ 32(R12), F19                   // Block.NearY
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	WORD $0x6e77de73                     // fmul v19.2d, v19.2d, v23.2d
-	WORD $0x6efbe679                     // fcmgt v25.2d, v19.2d, v27.2d
-	WORD $0x6e7b1e79                     // bsl v25.16b, v19.16b, v27.16b
-	FMOVQ 32(R15), F19                   // Block.FarY
-	WORD $0x4ee5d673                     // fsub v19.2d, v19.2d, v5.2d
-	WORD $0x6e76de73                     // fmul v19.2d, v19.2d, v22.2d
-	WORD $0x6ef3e79b                     // fcmgt v27.2d, v28.2d, v19.2d
-	WORD $0x6e7c1e7b                     // bsl v27.16b, v19.16b, v28.16b
-	FMOVQ 32(R13), F19                   // Block.NearZ
-	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
-	WORD $0x6e7ade73                     // fmul v19.2d, v19.2d, v26.2d
-	WORD $0x6ef9e67c                     // fcmgt v28.2d, v19.2d, v25.2d
-	WORD $0x6e791e7c                     // bsl v28.16b, v19.16b, v25.16b
-	FMOVQ 32(R19), F19                   // Block.FarZ
-	WORD $0x4ef2d673                     // fsub v19.2d, v19.2d, v18.2d
-	WORD $0x6e78de73                     // fmul v19.2d, v19.2d, v24.2d
-	WORD $0x6ef3e779                     // fcmgt v25.2d, v27.2d, v19.2d
-	WORD $0x6e7b1e79                     // bsl v25.16b, v19.16b, v27.16b
-	WORD $0x6ef9e793                     // fcmgt v19.2d, v28.2d, v25.2d
+	WORD $0x4ee5d739                     // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x6e74df39                     // fmul v25.2d, v25.2d, v20.2d
+	WORD $0x6ef9e6bc                     // fcmgt v28.2d, v21.2d, v25.2d
+	WORD $0x6e751f3c                     // bsl v28.16b, v25.16b, v21.16b
+	FMOVQ 32(R12), F21                   // Block.NearY
+	ADD $64, R9, R20                     // &Walker.From[1]
+	VLD1R (R20), [V25.D2]                // Walker.From[1]
+	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
+	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
+	WORD $0x6efbe6b9                     // fcmgt v25.2d, v21.2d, v27.2d
+	WORD $0x6e7b1eb9                     // bsl v25.16b, v21.16b, v27.16b
+	FMOVQ 32(R15), F21                   // Block.FarY
+	WORD $0x4ef2d6b5                     // fsub v21.2d, v21.2d, v18.2d
+	WORD $0x6e7adeb5                     // fmul v21.2d, v21.2d, v26.2d
+	WORD $0x6ef5e79b                     // fcmgt v27.2d, v28.2d, v21.2d
+	WORD $0x6e7c1ebb                     // bsl v27.16b, v21.16b, v28.16b
+	FMOVQ 32(R13), F21                   // Block.NearZ
+	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
+	ADD $120, R9, R20                    // &Walker.InvNear[2]
+	VLD1R (R20), [V28.D2]                // Walker.InvNear[2]
+	WORD $0x6e7cdeb5                     // fmul v21.2d, v21.2d, v28.2d
+	WORD $0x6ef9e6bc                     // fcmgt v28.2d, v21.2d, v25.2d
+	WORD $0x6e791ebc                     // bsl v28.16b, v21.16b, v25.16b
+	ADD $96, R9, R20                     // &Walker.To[2]
+	VLD1R (R20), [V21.D2]                // Walker.To[2]
+	FMOVQ 32(R19), F25                   // Block.FarZ
+	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
+	ADD $144, R9, R20                    // &Walker.InvFar[2]
+	VLD1R (R20), [V25.D2]                // Walker.InvFar[2]
+	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6ef5e779                     // fcmgt v25.2d, v27.2d, v21.2d
+	WORD $0x6e7b1eb9                     // bsl v25.16b, v21.16b, v27.16b
+	WORD $0x6ef9e795                     // fcmgt v21.2d, v28.2d, v25.2d
 	FMOVQ 48(R10), F25                   // Block.NearX
-	WORD $0x4ee4d739                     // fsub v25.2d, v25.2d, v4.2d
-	WORD $0x6e70df30                     // fmul v16.2d, v25.2d, v16.2d
-	WORD $0x6ef1e619                     // fcmgt v25.2d, v16.2d, v17.2d
-	WORD $0x6e711e19                     // bsl v25.16b, v16.16b, v17.16b
-	FMOVQ 48(R14), F16                   // Block.FarX
-	WORD $0x4ee4d604                     // fsub v4.2d, v16.2d, v4.2d
-	ADD $128, R9, R10                    // &Walker.InvFar[0]
-	VLD1R (R10), [V16.D2]                // Walker.InvFar[0]
+	WORD $0x4ee4d724                     // fsub v4.2d, v25.2d, v4.2d
 	WORD $0x6e70dc84                     // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6ef1e490                     // fcmgt v16.2d, v4.2d, v17.2d
+	WORD $0x6e711c90                     // bsl v16.16b, v4.16b, v17.16b
+	FMOVQ 48(R14), F4                    // Block.FarX
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x6e74dc84                     // fmul v4.2d, v4.2d, v20.2d
 	ADD $160, R9, R10                    // &Walker.Limit
-	VLD1R (R10), [V16.D2]                // Walker.Limit
-	WORD $0x6ee4e611                     // fcmgt v17.2d, v16.2d, v4.2d
-	WORD $0x6e701c91                     // bsl v17.16b, v4.16b, v16.16b
+	VLD1R (R10), [V5.D2]                 // Walker.Limit
+	WORD $0x6ee4e4b1                     // fcmgt v17.2d, v5.2d, v4.2d
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
 	FMOVQ 48(R12), F4                    // Block.NearY
+	ADD $64, R9, R10                     // &Walker.From[1]
+	VLD1R (R10), [V5.D2]                 // Walker.From[1]
 	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e77dc84                     // fmul v4.2d, v4.2d, v23.2d
-	WORD $0x6ef9e490                     // fcmgt v16.2d, v4.2d, v25.2d
-	WORD $0x6e791c90                     // bsl v16.16b, v4.16b, v25.16b
+	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
+	WORD $0x6ef0e485                     // fcmgt v5.2d, v4.2d, v16.2d
+	WORD $0x6e701c85                     // bsl v5.16b, v4.16b, v16.16b
 	FMOVQ 48(R15), F4                    // Block.FarY
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e76dc84                     // fmul v4.2d, v4.2d, v22.2d
-	WORD $0x6ee4e625                     // fcmgt v5.2d, v17.2d, v4.2d
-	WORD $0x6e711c85                     // bsl v5.16b, v4.16b, v17.16b
-	FMOVQ 48(R13), F4                    // Block.NearZ
 	WORD $0x4ef2d484                     // fsub v4.2d, v4.2d, v18.2d
 	WORD $0x6e7adc84                     // fmul v4.2d, v4.2d, v26.2d
-	WORD $0x6ef0e491                     // fcmgt v17.2d, v4.2d, v16.2d
-	WORD $0x6e701c91                     // bsl v17.16b, v4.16b, v16.16b
+	WORD $0x6ee4e630                     // fcmgt v16.2d, v17.2d, v4.2d
+	WORD $0x6e711c90                     // bsl v16.16b, v4.16b, v17.16b
+	FMOVQ 48(R13), F4                    // Block.NearZ
+	WORD $0x4ef6d484                     // fsub v4.2d, v4.2d, v22.2d
+	ADD $120, R9, R10                    // &Walker.InvNear[2]
+	VLD1R (R10), [V17.D2]                // Walker.InvNear[2]
+	WORD $0x6e71dc84                     // fmul v4.2d, v4.2d, v17.2d
+	WORD $0x6ee5e491                     // fcmgt v17.2d, v4.2d, v5.2d
+	WORD $0x6e651c91                     // bsl v17.16b, v4.16b, v5.16b
 	FMOVQ 48(R19), F4                    // Block.FarZ
-	WORD $0x4ef2d484                     // fsub v4.2d, v4.2d, v18.2d
-	WORD $0x6e78dc84                     // fmul v4.2d, v4.2d, v24.2d
-	WORD $0x6ee4e4b0                     // fcmgt v16.2d, v5.2d, v4.2d
-	WORD $0x6e651c90                     // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6ef0e624                     // fcmgt v4.2d, v17.2d, v16.2d
-	WORD $0x4e945aa5                     // uzp2 v5.4s, v21.4s, v20.4s
-	WORD $0x4e845a64                     // uzp2 v4.4s, v19.4s, v4.4s
+	ADD $96, R9, R10                     // &Walker.To[2]
+	VLD1R (R10), [V5.D2]                 // Walker.To[2]
+	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
+	ADD $144, R9, R10                    // &Walker.InvFar[2]
+	VLD1R (R10), [V5.D2]                 // Walker.InvFar[2]
+	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x6ee4e605                     // fcmgt v5.2d, v16.2d, v4.2d
+	WORD $0x6e701c85                     // bsl v5.16b, v4.16b, v16.16b
+	WORD $0x6ee5e624                     // fcmgt v4.2d, v17.2d, v5.2d
+	WORD $0x4e935ae5                     // uzp2 v5.4s, v23.4s, v19.4s
+	WORD $0x4e845aa4                     // uzp2 v4.4s, v21.4s, v4.4s
 
 	// Take the first child that passes.
 	MOVD $255, R10
@@ -12477,15 +12595,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
 	ADD R11<<2, R9, R14
-	MOVWU 268(R14), R14                  // Walker.Refs[i]
+	MOVWU 300(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
 	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -12607,28 +12725,28 @@ step6:
 vector8:
 	ADD R12<<0, R8, R13
 	FMOVQ 64(R13), F0                    // Leaf.X0
-	ADD $56, R9, R14                     // &Walker.From[0]
-	VLD1R (R14), [V1.D2]                 // Walker.From[0]
+	ADD $168, R9, R14                    // &Walker.Origin[0]
+	VLD1R (R14), [V1.D2]                 // Walker.Origin[0]
 	WORD $0x4ee1d401                     // fsub v1.2d, v0.2d, v1.2d
 	FMOVQ 256(R13), F4                   // Leaf.Y0
-	ADD $64, R9, R14                     // &Walker.From[1]
-	VLD1R (R14), [V5.D2]                 // Walker.From[1]
+	ADD $176, R9, R14                    // &Walker.Origin[1]
+	VLD1R (R14), [V5.D2]                 // Walker.Origin[1]
 	WORD $0x4ee5d485                     // fsub v5.2d, v4.2d, v5.2d
 	FMOVQ 448(R13), F16                  // Leaf.Z0
-	ADD $72, R9, R14                     // &Walker.From[2]
-	VLD1R (R14), [V17.D2]                // Walker.From[2]
+	ADD $184, R9, R14                    // &Walker.Origin[2]
+	VLD1R (R14), [V17.D2]                // Walker.Origin[2]
 	WORD $0x4ef1d611                     // fsub v17.2d, v16.2d, v17.2d
 	FMOVQ 640(R13), F18                  // Leaf.NormalX
-	ADD $168, R9, R14                    // &Walker.Dir[0]
+	ADD $192, R9, R14                    // &Walker.Dir[0]
 	VLD1R (R14), [V19.D2]                // Walker.Dir[0]
 	WORD $0x6e73de54                     // fmul v20.2d, v18.2d, v19.2d
 	FMOVQ 704(R13), F21                  // Leaf.NormalY
-	ADD $176, R9, R14                    // &Walker.Dir[1]
+	ADD $200, R9, R14                    // &Walker.Dir[1]
 	VLD1R (R14), [V22.D2]                // Walker.Dir[1]
 	WORD $0x6e76deb5                     // fmul v21.2d, v21.2d, v22.2d
 	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
 	FMOVQ 768(R13), F21                  // Leaf.NormalZ
-	ADD $184, R9, R14                    // &Walker.Dir[2]
+	ADD $208, R9, R14                    // &Walker.Dir[2]
 	VLD1R (R14), [V23.D2]                // Walker.Dir[2]
 	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x4e75d694                     // fadd v20.2d, v20.2d, v21.2d
@@ -12676,26 +12794,30 @@ vector8:
 	WORD $0x4e73d610                     // fadd v16.2d, v16.2d, v19.2d
 	FMOVQ 896(R13), F19                  // Leaf.Size
 	WORD $0x4e73d610                     // fadd v16.2d, v16.2d, v19.2d
-	ADD $200, R9, R14                    // &Walker.Spread
+	ADD $224, R9, R14                    // &Walker.Spread
 	VLD1R (R14), [V21.D2]                // Walker.Spread
 	WORD $0x4e75d6b7                     // fadd v23.2d, v21.2d, v21.2d
 	WORD $0x6e77de10                     // fmul v16.2d, v16.2d, v23.2d
 	WORD $0x6e73de10                     // fmul v16.2d, v16.2d, v19.2d
-	WORD $0x6ef6e413                     // fcmgt v19.2d, v0.2d, v22.2d
-	WORD $0x6e601ed3                     // bsl v19.16b, v22.16b, v0.16b
-	WORD $0x6ef3e497                     // fcmgt v23.2d, v4.2d, v19.2d
-	WORD $0x6e641e77                     // bsl v23.16b, v19.16b, v4.16b
-	WORD $0x6ee0e6d3                     // fcmgt v19.2d, v22.2d, v0.2d
-	WORD $0x6e601ed3                     // bsl v19.16b, v22.16b, v0.16b
-	WORD $0x6ee4e660                     // fcmgt v0.2d, v19.2d, v4.2d
-	WORD $0x6e641e60                     // bsl v0.16b, v19.16b, v4.16b
+	ADD $232, R9, R14                    // &Walker.Blur
+	VLD1R (R14), [V23.D2]                // Walker.Blur
+	WORD $0x6e77de73                     // fmul v19.2d, v19.2d, v23.2d
+	WORD $0x6ef6e417                     // fcmgt v23.2d, v0.2d, v22.2d
+	WORD $0x6e601ed7                     // bsl v23.16b, v22.16b, v0.16b
+	WORD $0x6ef7e498                     // fcmgt v24.2d, v4.2d, v23.2d
+	WORD $0x6e641ef8                     // bsl v24.16b, v23.16b, v4.16b
+	WORD $0x6ee0e6d7                     // fcmgt v23.2d, v22.2d, v0.2d
+	WORD $0x6e601ed7                     // bsl v23.16b, v22.16b, v0.16b
+	WORD $0x6ee4e6e0                     // fcmgt v0.2d, v23.2d, v4.2d
+	WORD $0x6e641ee0                     // bsl v0.16b, v23.16b, v4.16b
 	WORD $0x6e69de04                     // fmul v4.2d, v16.2d, v9.2d
+	WORD $0x4e73d484                     // fadd v4.2d, v4.2d, v19.2d
 	WORD $0x4e6ad484                     // fadd v4.2d, v4.2d, v10.2d
 	WORD $0x6e2b1c90                     // eor v16.16b, v4.16b, v11.16b
-	WORD $0x6ee4e6f3                     // fcmgt v19.2d, v23.2d, v4.2d
+	WORD $0x6ee4e713                     // fcmgt v19.2d, v24.2d, v4.2d
 	WORD $0x6ee0e616                     // fcmgt v22.2d, v16.2d, v0.2d
 	WORD $0x4eb61e73                     // orr v19.16b, v19.16b, v22.16b
-	WORD $0x6ef7e610                     // fcmgt v16.2d, v16.2d, v23.2d
+	WORD $0x6ef8e610                     // fcmgt v16.2d, v16.2d, v24.2d
 	WORD $0x6ee4e400                     // fcmgt v0.2d, v0.2d, v4.2d
 	WORD $0x4e201e00                     // and v0.16b, v16.16b, v0.16b
 	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
@@ -12712,7 +12834,7 @@ vector8:
 	WORD $0x4e64d430                     // fadd v16.2d, v1.2d, v4.2d
 	WORD $0x4e65d610                     // fadd v16.2d, v16.2d, v5.2d
 	WORD $0x6e74fe11                     // fdiv v17.2d, v16.2d, v20.2d
-	ADD $192, R9, R13                    // &Walker.Per
+	ADD $216, R9, R13                    // &Walker.Per
 	VLD1R (R13), [V18.D2]                // Walker.Per
 	WORD $0x6e72de36                     // fmul v22.2d, v17.2d, v18.2d
 	WORD $0x4e62d6d6                     // fadd v22.2d, v22.2d, v2.2d
@@ -12747,12 +12869,12 @@ vector8:
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
 	WORD $0x6e611dc0                     // bsl v0.16b, v14.16b, v1.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F0, 208(R13)                   // Walker.Dist[i]
+	FMOVQ F0, 240(R13)                   // Walker.Dist[i]
 	B vectorDone10
 
 vectorMissed9:
 	ADD R12<<0, R9, R13
-	FMOVQ F14, 208(R13)                  // Walker.Dist[i]
+	FMOVQ F14, 240(R13)                  // Walker.Dist[i]
 
 vectorDone10:
 	ADD $16, R12, R12
@@ -12762,13 +12884,13 @@ vectorDone10:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R9), F1                    // Walker.Dist
+	FMOVQ 240(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R9), F4                    // Walker.Dist
+	FMOVQ 256(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R9), F5                    // Walker.Dist
+	FMOVQ 272(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R9), F16                   // Walker.Dist
+	FMOVQ 288(R9), F16                   // Walker.Dist
 	WORD $0x6e70e400                     // fcmge v0.2d, v0.2d, v16.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -12796,19 +12918,19 @@ vectorDone10:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 208(R9), F0                    // Walker.Dist
-	FMOVQ F0, 208(R9)                    // Walker.Dist
-	FMOVQ 224(R9), F0                    // Walker.Dist
-	FMOVQ F0, 224(R9)                    // Walker.Dist
 	FMOVQ 240(R9), F0                    // Walker.Dist
 	FMOVQ F0, 240(R9)                    // Walker.Dist
 	FMOVQ 256(R9), F0                    // Walker.Dist
 	FMOVQ F0, 256(R9)                    // Walker.Dist
+	FMOVQ 272(R9), F0                    // Walker.Dist
+	FMOVQ F0, 272(R9)                    // Walker.Dist
+	FMOVQ 288(R9), F0                    // Walker.Dist
+	FMOVQ F0, 288(R9)                    // Walker.Dist
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 272(R10), R10                  // Walker.Refs[i]
+	MOVWU 304(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -12924,7 +13046,7 @@ done:
 
 // seekBatchFirstPoint3F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchFirstPoint3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $976, R4
+	MOVD $1008, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const100000000_300000002<>(SB), R0
@@ -13133,18 +13255,18 @@ step1:
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R14
-	FMOVQ F5, 624(R14)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R14)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R14)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R14)                   // Walker.Keys[i]
 	ADD R11<<2, R9, R14
-	MOVWU 268(R14), R14                  // Walker.Refs[i]
+	MOVWU 300(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
 	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F3, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F3, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	CMP $0, R12
 	CSEL NE, R14, R10, R10
 	SUB R12, R11, R11
@@ -13570,12 +13692,12 @@ vector10:
 	WORD $0x6ee4e401                     // fcmgt v1.2d, v0.2d, v4.2d
 	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 	ADD R13<<0, R9, R14
-	FMOVQ F1, 208(R14)                   // Walker.Dist[i]
+	FMOVQ F1, 240(R14)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R13<<0, R9, R14
-	FMOVQ F13, 208(R14)                  // Walker.Dist[i]
+	FMOVQ F13, 240(R14)                  // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R13, R13
@@ -13585,13 +13707,13 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R9), F1                    // Walker.Dist
+	FMOVQ 240(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R9), F3                    // Walker.Dist
+	FMOVQ 256(R9), F3                    // Walker.Dist
 	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 240(R9), F4                    // Walker.Dist
+	FMOVQ 272(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 256(R9), F5                    // Walker.Dist
+	FMOVQ 288(R9), F5                    // Walker.Dist
 	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
 	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
 	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
@@ -13624,21 +13746,21 @@ vectorDone12:
 	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
 	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
 	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 208(R9), F5                    // Walker.Dist
+	FMOVQ 240(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca3                     // bsl v3.16b, v5.16b, v13.16b
 	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 224(R9), F5                    // Walker.Dist
+	FMOVQ 256(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca1                     // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 240(R9), F5                    // Walker.Dist
+	FMOVQ 272(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca4                     // bsl v4.16b, v5.16b, v13.16b
 	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 256(R9), F5                    // Walker.Dist
+	FMOVQ 288(R9), F5                    // Walker.Dist
 	WORD $0x6e6d1ca0                     // bsl v0.16b, v5.16b, v13.16b
-	FMOVQ F3, 208(R9)                    // Walker.Dist
-	FMOVQ F1, 224(R9)                    // Walker.Dist
-	FMOVQ F4, 240(R9)                    // Walker.Dist
-	FMOVQ F0, 256(R9)                    // Walker.Dist
+	FMOVQ F3, 240(R9)                    // Walker.Dist
+	FMOVQ F1, 256(R9)                    // Walker.Dist
+	FMOVQ F4, 272(R9)                    // Walker.Dist
+	FMOVQ F0, 288(R9)                    // Walker.Dist
 	CBZ R12, miss8
 	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
 	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
@@ -13709,13 +13831,13 @@ cull13:
 	SUB R8, R10, R13
 	WORD $0x4e040da0                     // dup v0.4s, w13
 	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 624(R12), F3                   // Walker.Keys[i]
+	FMOVQ 656(R12), F3                   // Walker.Keys[i]
 	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
 	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
 	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 640(R12), F3                   // Walker.Keys[i]
+	FMOVQ 672(R12), F3                   // Walker.Keys[i]
 	ADD $52, R9, R13                     // &Walker.Best
 	VLD1R (R13), [V4.S4]                 // Walker.Best
 	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
@@ -13726,19 +13848,19 @@ cull13:
 	WORD $0x1e26000d                     // fmov w13, s0
 	ADD R13<<5, R5, R14
 	FLDPQ 0(R14), (F3, F4)               // partition8[i]
-	FLDPQ 624(R12), (F0, F1)             // Walker.Keys[i]
+	FLDPQ 656(R12), (F0, F1)             // Walker.Keys[i]
 	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F5, 624(R12)                   // Walker.Keys[i]
-	FMOVQ F0, 640(R12)                   // Walker.Keys[i]
+	FMOVQ F5, 656(R12)                   // Walker.Keys[i]
+	FMOVQ F0, 672(R12)                   // Walker.Keys[i]
 	ADD R8<<2, R9, R12
-	FLDPQ 272(R12), (F0, F1)             // Walker.Refs[i]
+	FLDPQ 304(R12), (F0, F1)             // Walker.Refs[i]
 	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
 	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
 	ADD R11<<2, R9, R12
-	FMOVQ F3, 272(R12)                   // Walker.Refs[i]
-	FMOVQ F0, 288(R12)                   // Walker.Refs[i]
+	FMOVQ F3, 304(R12)                   // Walker.Refs[i]
+	FMOVQ F0, 320(R12)                   // Walker.Refs[i]
 	MOVBU (R6)(R13), R12                 // ones[i]
 	ADD R12, R11, R11
 	ADD $8, R8, R8
@@ -13756,7 +13878,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 272(R10), R10                  // Walker.Refs[i]
+	MOVWU 304(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8
@@ -13872,7 +13994,7 @@ done:
 
 // seekBatchEachPoint3F64NEON takes many walkers through their meshes in turns.
 TEXT ·seekBatchEachPoint3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $976, R4
+	MOVD $1008, R4
 	MOVD $const0_0<>(SB), R0
 	FMOVQ 0(R0), F2                      // a constant
 	MOVD $const8000400020001_80004000200010<>(SB), R0
@@ -14065,15 +14187,15 @@ step1:
 	ADD R12<<5, R5, R14
 	FLDPQ 0(R14), (F4, F5)               // partition8[i]
 	ADD R11<<2, R9, R14
-	MOVWU 268(R14), R14                  // Walker.Refs[i]
+	MOVWU 300(R14), R14                  // Walker.Refs[i]
 	ADD R10<<2, R8, R10
 	MOVWU 384(R10), R10                  // Block.Refs[i]
 	FLDPQ 384(R8), (F0, F1)              // Block.Refs
 	WORD $0x4e042004                     // tbl v4.16b, {v0.16b, v1.16b}, v4.16b
 	WORD $0x4e052000                     // tbl v0.16b, {v0.16b, v1.16b}, v5.16b
 	ADD R11<<2, R9, R8
-	FMOVQ F4, 272(R8)                    // Walker.Refs[i]
-	FMOVQ F0, 288(R8)                    // Walker.Refs[i]
+	FMOVQ F4, 304(R8)                    // Walker.Refs[i]
+	FMOVQ F0, 320(R8)                    // Walker.Refs[i]
 	CMP $0, R13
 	CSEL NE, R14, R10, R10
 	SUB R13, R11, R11
@@ -14499,12 +14621,12 @@ vector10:
 	WORD $0x6ee5e401                     // fcmgt v1.2d, v0.2d, v5.2d
 	WORD $0x6e651c01                     // bsl v1.16b, v0.16b, v5.16b
 	ADD R12<<0, R9, R13
-	FMOVQ F1, 208(R13)                   // Walker.Dist[i]
+	FMOVQ F1, 240(R13)                   // Walker.Dist[i]
 	B vectorDone12
 
 vectorMissed11:
 	ADD R12<<0, R9, R13
-	FMOVQ F8, 208(R13)                   // Walker.Dist[i]
+	FMOVQ F8, 240(R13)                   // Walker.Dist[i]
 
 vectorDone12:
 	ADD $16, R12, R12
@@ -14514,13 +14636,13 @@ vectorDone12:
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	ADD $48, R9, R12                     // &Walker.Best
 	VLD1R (R12), [V0.D2]                 // Walker.Best
-	FMOVQ 208(R9), F1                    // Walker.Dist
+	FMOVQ 240(R9), F1                    // Walker.Dist
 	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 224(R9), F4                    // Walker.Dist
+	FMOVQ 256(R9), F4                    // Walker.Dist
 	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R9), F5                    // Walker.Dist
+	FMOVQ 272(R9), F5                    // Walker.Dist
 	WORD $0x6e65e405                     // fcmge v5.2d, v0.2d, v5.2d
-	FMOVQ 256(R9), F10                   // Walker.Dist
+	FMOVQ 288(R9), F10                   // Walker.Dist
 	WORD $0x6e6ae400                     // fcmge v0.2d, v0.2d, v10.2d
 	WORD $0x4e845821                     // uzp2 v1.4s, v1.4s, v4.4s
 	WORD $0x4e8058a0                     // uzp2 v0.4s, v5.4s, v0.4s
@@ -14548,14 +14670,14 @@ vectorDone12:
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e71b800                     // addv h0, v0.8h
 	WORD $0x1e260008                     // fmov w8, s0
-	FMOVQ 208(R9), F0                    // Walker.Dist
-	FMOVQ F0, 208(R9)                    // Walker.Dist
-	FMOVQ 224(R9), F0                    // Walker.Dist
-	FMOVQ F0, 224(R9)                    // Walker.Dist
 	FMOVQ 240(R9), F0                    // Walker.Dist
 	FMOVQ F0, 240(R9)                    // Walker.Dist
 	FMOVQ 256(R9), F0                    // Walker.Dist
 	FMOVQ F0, 256(R9)                    // Walker.Dist
+	FMOVQ 272(R9), F0                    // Walker.Dist
+	FMOVQ F0, 272(R9)                    // Walker.Dist
+	FMOVQ 288(R9), F0                    // Walker.Dist
+	FMOVQ F0, 288(R9)                    // Walker.Dist
 	CBZ R8, miss8
 	MOVW R8, 28(R9)                      // Walker.Lanes
 	MOVW R10, 24(R9)                     // Walker.Leaf
@@ -14566,7 +14688,7 @@ stop:
 	MOVWU 28(R9), R8                     // Walker.Lanes
 	SUB $1, R11, R11
 	ADD R11<<2, R9, R10
-	MOVWU 272(R10), R10                  // Walker.Refs[i]
+	MOVWU 304(R10), R10                  // Walker.Refs[i]
 	MOVD $3, R12
 	CMP $0, R8
 	CSEL NE, R12, R10, R8

@@ -3121,7 +3121,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -3148,53 +3148,55 @@ step1:
 	Get V4; Get V3; F32x4Mul; Set V4
 	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
-	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V4; Get V7; F32x4Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V7; Get V12; F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
+	Get R7; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.FarX
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.InvFar[0]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.Limit
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.InvNear[1]
+	Get V8; Get V13; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V12 // Block.FarY
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V14 // Walker.InvFar[1]
+	Get V12; Get V14; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Pmin; Set V6
 	Get V6; Get V4; F32x4Lt; Set V6
-	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V7 // Block.NearX
-	Get V7; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V12; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Pmin; Set V2
-	Get V2; Get V3; F32x4Lt; Set V2
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.NearX
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get R7; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarX
+	Get V3; Get V10; F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V13; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Pmax; Set V2
+	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Lt; Set V3
 
 	// Take the nearest child that passes.
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
 	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V4; Get V5; V128And; Set V8
-	Get V3; Get V5; V128And; Set V5
-	Get V8; Get V0; V128Or; Set V0
+	Get V4; Get V5; V128And; Set V7
+	Get V2; Get V5; V128And; Set V5
+	Get V7; Get V0; V128Or; Set V0
 	Get V5; Get V1; V128Or; Set V1
 	Get V0; Get V6; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V1
-	Get V0; Get V1; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V1; Get V3; V128Or; Set V1
+	Get V0; Get V1; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; I64Const $7; I64And; Set R5
 	Get R2; I64Const $31; I64ShrU; Set R2
-	Get V0; Get V2; I32x4GtS; Set V0
-	Get V1; Get V2; I32x4GtS; Set V1
+	Get V0; Get V3; I32x4GtS; Set V0
+	Get V1; Get V3; I32x4GtS; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -3203,20 +3205,20 @@ step1:
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V4; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V2; V128Store $0, $488 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V4; V128Store $0, $504 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R8; I32WrapI64; Get V3; V128Store $0, $500 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R2; I64Sub; Set R3
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -3309,7 +3311,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -3327,66 +3329,67 @@ to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Walker.Origin[0]
 	Get V1; Get V0; F32x4Sub; Set V2
 	Get R7; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V3 // Walker.From[1]
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V3 // Walker.Origin[1]
 	Get V4; Get V3; F32x4Sub; Set V5
-	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
-	Get V6; Get V8; F32x4Mul; Set V9
-	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
-	Get V10; Get V7; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
+	Get R7; I32WrapI64; V128Load $192; Set V7 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V7; Get V6; F32x4Mul; Set V10
+	Get R7; I32WrapI64; V128Load $224; Set V11 // Leaf.NormalY
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F32x4Mul; Set V8
+	Get V10; Get V8; F32x4Add; Set V10
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
 	Get V1; Get V0; F32x4Sub; Set V1
 	Get V4; Get V3; F32x4Sub; Set V4
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Sub; Set V11
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V8
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	Get V1; Get V4; F32x4Add; Set V1
 	Get R7; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V0 // Leaf.X1
 	Get R7; I32WrapI64; V128Load $160; Get V3; F32x4Sub; Set V4 // Leaf.Y1
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V4; Get V8; F32x4Mul; Set V4
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V4; Get V6; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Sub; Set V3
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	Get V0; Get V4; F32x4Add; Set V0
-	Get V3; Get V11; F32x4Pmin; Set V4
-	Get V3; Get V11; F32x4Pmax; Set V3
 	Get V1; Get V0; F32x4Add; Set V1
 	Get V1; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V1
+	Get V3; Get V8; F32x4Pmin; Set V0
+	Get V3; Get V8; F32x4Pmax; Set V4
+	Get V1; Get R1; I32WrapI64; F32Load $112; F32x4Splat; F32x4Add; Set V1 // Walker.Blur
 	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V1; Get V4; F32x4Lt; Set V8
-	Get V3; Get V0; F32x4Lt; Set V7
-	Get V8; Get V7; V128Or; Set V8
-	Get V4; Get V0; F32x4Lt; Set V0
-	Get V1; Get V3; F32x4Lt; Set V1
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
+	Get V1; Get V0; F32x4Lt; Set V6
+	Get V4; Get V3; F32x4Lt; Set V9
+	Get V6; Get V9; V128Or; Set V6
+	Get V0; Get V3; F32x4Lt; Set V0
+	Get V1; Get V4; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
-	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V6; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V6; Get V2; F32x4Mul; Set V0
-	Get V10; Get V5; F32x4Mul; Set V2
+	Get V7; Get V2; F32x4Mul; Set V0
+	Get V11; Get V5; F32x4Mul; Set V2
 	Get V0; Get V2; F32x4Add; Set V4
-	Get V4; Get V9; F32x4Div; Set V3
-	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
-	Get V3; Get V5; F32x4Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
+	Get V4; Get V10; F32x4Div; Set V3
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V5 // Walker.Per
+	Get V3; Get V5; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V2; Get R1; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V2; Get R1; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
@@ -3394,22 +3397,22 @@ to_vectorMissed9:
 	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; Get V5; F32x4Mul; Set V0
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
-	Get V4; Get V6; F32x4Sub; Set V3
-	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V4; Get V7; F32x4Sub; Set V3
+	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V3; Get V5; F32x4Mul; Set V3
 	Get V0; Get V3; F32x4Lt; Set V0
-	Get V6; Get V4; F32x4Lt; Set V4
+	Get V7; Get V4; F32x4Lt; Set V4
 	Get V2; Get V0; V128Or; Set V0
 	Get V1; Get V4; V128And; Set V4
 	Get V4; Get V0; V128And; Set V0
-	Get V8; Get V0; V128Or; Set V0
+	Get V6; Get V0; V128Or; Set V0
 	Get V1; Get V2; V128And; Set V1
-	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $32; I64LtU; BrIf vector8
@@ -3417,8 +3420,8 @@ to_vectorMissed9:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
@@ -3430,14 +3433,14 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V4
 	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $104 // Walker.Dist
-	Get R1; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	I64Const $2; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -3551,7 +3554,7 @@ step14:
 to_doubt:
 	Block
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -3561,8 +3564,8 @@ to_doubt:
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V1
-	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Lt; Set V1 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -3572,7 +3575,7 @@ to_doubt:
 
 	// The faces of a leaf rise, so the first lane wins a tie.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $120; Get R1; I32WrapI64; V128Load $104; F32x4Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get R1; I32WrapI64; V128Load $116; F32x4Pmin; Set V0 // Walker.Dist, Walker.Dist
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
@@ -3581,8 +3584,8 @@ to_doubt:
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V0; F32x4ExtractLane $0, $0; F32x4Splat; Set V0
-	Get R1; I32WrapI64; V128Load $104; Get V0; F32x4Eq; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V0; F32x4Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V0; F32x4Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V0; F32x4Eq; Set V0 // Walker.Dist
 	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
@@ -3592,8 +3595,8 @@ to_doubt:
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
 	Get R5; Get R2; I64Or; Set R5
-	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Lt; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V1; F32x4Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Lt; Set V1 // Walker.Dist
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
@@ -3619,10 +3622,10 @@ cull16:
 	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $488; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $500; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V0; Get V2; V128Andnot; Set V0
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $504; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $516; Get R1; I32WrapI64; F32Load $84; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -3632,21 +3635,21 @@ cull16:
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get R2; I32WrapI64; V128Load $488; Set V2 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $504; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $500; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $516; Set V4 // Walker.Keys[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $488 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $504 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $500 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $516 // Walker.Keys[i]
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $136; Set V2 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $152; Set V4 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $148; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $164; Set V4 // Walker.Refs[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -3654,10 +3657,10 @@ cull16:
 	End                                  // cull16
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R2 // Walker.Refs[i]
 	End                                  // to_doubt
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
@@ -3785,7 +3788,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -3807,43 +3810,45 @@ step1:
 	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
 	Get R0; Get R8; I64Const $2; I64Shl; I64Add; Set R8
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V3 // Block.NearX
-	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V3; Get V4; F32x4Mul; Set V3
+	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V4 // Block.NearX
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V3 // Walker.InvNear[0]
+	Get V4; Get V3; F32x4Mul; Set V4
 	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V5 // Walker.Floor
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V6 // Block.FarX
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V8 // Walker.InvFar[0]
-	Get V6; Get V8; F32x4Mul; Set V6
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V9 // Walker.Limit
-	Get V9; Get V6; F32x4Pmin; Set V6
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V10 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.NearY
-	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Walker.InvNear[1]
-	Get V7; Get V11; F32x4Mul; Set V7
-	Get V3; Get V7; F32x4Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V7 // Block.FarY
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvFar[1]
-	Get V7; Get V12; F32x4Mul; Set V7
-	Get V6; Get V7; F32x4Pmin; Set V6
-	Get V6; Get V3; F32x4Lt; Set V3
-	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V6 // Block.NearX
-	Get V6; Get V4; F32x4Mul; Set V4
 	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.FarX
-	Get V2; Get V8; F32x4Mul; Set V2
-	Get V9; Get V2; F32x4Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.NearY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V4; Get V5; F32x4Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V12; F32x4Mul; Set V5
-	Get V2; Get V5; F32x4Pmin; Set V2
-	Get V2; Get V4; F32x4Lt; Set V2
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
+	Get R7; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.FarX
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V10 // Walker.InvFar[0]
+	Get V6; Get V10; F32x4Mul; Set V6
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.Limit
+	Get V11; Get V6; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V9 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.InvNear[1]
+	Get V8; Get V13; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V12 // Block.FarY
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V14 // Walker.InvFar[1]
+	Get V12; Get V14; F32x4Mul; Set V12
+	Get V6; Get V12; F32x4Pmin; Set V6
+	Get V6; Get V4; F32x4Lt; Set V4
+	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.NearX
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get V5; Get V2; F32x4Pmax; Set V2
+	Get R7; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarX
+	Get V3; Get V10; F32x4Mul; Set V3
+	Get V11; Get V3; F32x4Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V5 // Block.NearY
+	Get V5; Get V13; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Pmax; Set V2
+	Get R8; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
+	Get V5; Get V14; F32x4Mul; Set V5
+	Get V3; Get V5; F32x4Pmin; Set V3
+	Get V3; Get V2; F32x4Lt; Set V2
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
-	Get V3; Get V0; V128Or; Set V0
+	Get V4; Get V0; V128Or; Set V0
 	Get V2; Get V1; V128Or; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -3859,15 +3864,15 @@ step1:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition4[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $128; Set V2 // Block.Refs
-	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
-	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; I32WrapI64; V128Load $144; Set V4 // Block.Refs
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $152 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $164 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -3909,39 +3914,39 @@ route5:
 	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V5
-	Get V2; Get V4; I32x4Eq; Set V4
-	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
-	V128Const $0x100000001, $0x100000001; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
@@ -3960,7 +3965,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -3978,89 +3983,90 @@ to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V0 // Walker.Origin[0]
 	Get V1; Get V0; F32x4Sub; Set V2
-	Get R7; I32WrapI64; V128Load $128; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V4 // Walker.From[1]
-	Get V3; Get V4; F32x4Sub; Set V5
-	Get R7; I32WrapI64; V128Load $192; Set V6 // Leaf.NormalX
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V8 // Walker.Dir[0]
-	Get V6; Get V8; F32x4Mul; Set V9
-	Get R7; I32WrapI64; V128Load $224; Set V10 // Leaf.NormalY
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V7 // Walker.Dir[1]
-	Get V10; Get V7; F32x4Mul; Set V11
-	Get V9; Get V11; F32x4Add; Set V9
+	Get R7; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
+	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V3 // Walker.Origin[1]
+	Get V4; Get V3; F32x4Sub; Set V5
+	Get R7; I32WrapI64; V128Load $192; Set V7 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V7; Get V6; F32x4Mul; Set V10
+	Get R7; I32WrapI64; V128Load $224; Set V11 // Leaf.NormalY
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F32x4Mul; Set V8
+	Get V10; Get V8; F32x4Add; Set V10
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
 	Get V1; Get V0; F32x4Sub; Set V1
-	Get V3; Get V4; F32x4Sub; Set V3
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Sub; Set V11
+	Get V4; Get V3; F32x4Sub; Set V4
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V8
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V1; Get V3; F32x4Add; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V1; Get V4; F32x4Add; Set V1
 	Get R7; I32WrapI64; V128Load $96; Get V0; F32x4Sub; Set V0 // Leaf.X1
-	Get R7; I32WrapI64; V128Load $160; Get V4; F32x4Sub; Set V3 // Leaf.Y1
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V3; Get V8; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Sub; Set V4
+	Get R7; I32WrapI64; V128Load $160; Get V3; F32x4Sub; Set V4 // Leaf.Y1
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V4; Get V6; F32x4Mul; Set V4
+	Get V0; Get V4; F32x4Sub; Set V3
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V4; Get V11; F32x4Pmin; Set V3
-	Get V4; Get V11; F32x4Pmax; Set V4
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V4; F32x4Add; Set V0
 	Get V1; Get V0; F32x4Add; Set V1
 	Get V1; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V1
+	Get V3; Get V8; F32x4Pmin; Set V0
+	Get V3; Get V8; F32x4Pmax; Set V4
+	Get V1; Get R1; I32WrapI64; F32Load $112; F32x4Splat; F32x4Add; Set V1 // Walker.Blur
 	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V1; Get V3; F32x4Lt; Set V8
-	Get V4; Get V0; F32x4Lt; Set V7
-	Get V8; Get V7; V128Or; Set V8
-	Get V3; Get V0; F32x4Lt; Set V0
+	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
+	Get V1; Get V0; F32x4Lt; Set V6
+	Get V4; Get V3; F32x4Lt; Set V9
+	Get V6; Get V9; V128Or; Set V6
+	Get V0; Get V3; F32x4Lt; Set V0
 	Get V1; Get V4; F32x4Lt; Set V1
 	Get V0; Get V1; V128And; Set V1
-	Get V8; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V6; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V6; Get V2; F32x4Mul; Set V0
-	Get V10; Get V5; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Add; Set V3
-	Get V3; Get V9; F32x4Div; Set V4
-	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Per
-	Get V4; Get V5; F32x4Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F32x4Add; Set V6
+	Get V7; Get V2; F32x4Mul; Set V0
+	Get V11; Get V5; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Add; Set V4
+	Get V4; Get V10; F32x4Div; Set V3
+	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V5 // Walker.Per
+	Get V3; Get V5; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
-	Get V2; Get R1; I32WrapI64; F32Load $100; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; F32Load $108; F32x4Splat; F32x4Mul; Set V2 // Walker.Spread
 	Get V0; Get V2; F32x4Add; Set V0
 	Get V0; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V2
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V2; Get V3; F32x4Lt; Set V2
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V2; Get V4; F32x4Lt; Set V2
 	Get V0; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
 	Get V0; Get V5; F32x4Mul; Set V0
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V6; F32x4Sub; Set V4
-	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
-	Get V4; Get V5; F32x4Mul; Set V4
-	Get V0; Get V4; F32x4Lt; Set V0
-	Get V6; Get V3; F32x4Lt; Set V3
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
+	Get V4; Get V7; F32x4Sub; Set V3
+	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V3; Get V5; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Lt; Set V0
+	Get V7; Get V4; F32x4Lt; Set V4
 	Get V2; Get V0; V128Or; Set V0
-	Get V1; Get V3; V128And; Set V3
-	Get V3; Get V0; V128And; Set V0
-	Get V8; Get V0; V128Or; Set V0
+	Get V1; Get V4; V128And; Set V4
+	Get V4; Get V0; V128And; Set V0
+	Get V6; Get V0; V128Or; Set V0
 	Get V1; Get V2; V128And; Set V1
-	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $32; I64LtU; BrIf vector8
@@ -4068,8 +4074,8 @@ to_vectorMissed9:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V1; F32x4Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
 	Get V0; Get V2; V128Andnot; Set V0
@@ -4081,12 +4087,12 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -4126,39 +4132,39 @@ route13:
 	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V2
-	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V5
-	Get V2; Get V4; I32x4Eq; Set V4
-	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V4; Get V3; I32x4Eq; Set V5
+	Get V2; Get V3; I32x4Eq; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V4; Get V5; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
-	V128Const $0x100000001, $0x100000001; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V2; Get V4; I32x4Eq; Set V2
-	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	V128Const $0x100000001, $0x100000001; Set V3
+	Get V4; Get V3; I32x4Eq; Set V4
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	V128Const $0x0, $0x0; Set V4
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
 	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
+	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
@@ -4216,7 +4222,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R2
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R2
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -4284,17 +4290,17 @@ step1:
 	Get V3; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R8; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $128; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V3 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R1; I64Sub; Set R3
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -4396,7 +4402,7 @@ to_miss8:
 to_found9:
 	Block
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R2
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R2
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -4482,10 +4488,10 @@ to_vectorMissed11:
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V2; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
-	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R7; I64Const $16; I64Add; Set R7
 	Get R7; I64Const $32; I64LtU; BrIf vector10
@@ -4493,8 +4499,8 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R2; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $116; Get V1; F32x4Le; Set V2 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V2; Get R1; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R1; I32WrapI64; V128Load $0; Get R2; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
@@ -4506,10 +4512,10 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V3
 	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; I32WrapI64; V128Load $104; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $120; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; Get V2; V128Store $0, $104 // Walker.Dist
-	Get R2; I32WrapI64; Get V1; V128Store $0, $120 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; Get V2; V128Store $0, $116 // Walker.Dist
+	Get R2; I32WrapI64; Get V1; V128Store $0, $132 // Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; F32x4Lt; Set V3
@@ -4568,10 +4574,10 @@ cull13:
 	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $488; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $500; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $504; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $516; Get R2; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -4581,21 +4587,21 @@ cull13:
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R1; I32WrapI64; V128Load $488; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $504; Set V3 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $500; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $516; Set V3 // Walker.Keys[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $488 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $504 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $516 // Walker.Keys[i]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $136; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $152; Set V3 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $148; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $164; Set V3 // Walker.Refs[i]
 	Get V0; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $152 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -4610,7 +4616,7 @@ cull13:
 	End                                  // to_stop
 	Get R2; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R1
 	Get R1; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -4740,7 +4746,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -4797,15 +4803,15 @@ step1:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $132; Set R8 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R8 // Walker.Refs[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R6 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $128; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $144; Set V4 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $136 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $152 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $148 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $164 // Walker.Refs[i]
 	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
 	Get R2; Get R7; I64Sub; Set R2
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -4904,7 +4910,7 @@ to_stop:
 to_miss8:
 	Block
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $840; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $852; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -4990,10 +4996,10 @@ to_vectorMissed11:
 	Get V3; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V1
-	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $116 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $104 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector10
@@ -5001,8 +5007,8 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $104; Get V1; F32x4Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $120; Get V1; F32x4Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $116; Get V1; F32x4Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $132; Get V1; F32x4Le; Set V1 // Walker.Dist
 	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
@@ -5014,8 +5020,8 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $104; V128Store $0, $104 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $120; V128Store $0, $120 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $116; V128Store $0, $116 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $132; V128Store $0, $132 // Walker.Dist, Walker.Dist
 	Get R0; I64Const $0; I64Eq; BrIf to_miss8
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
@@ -5024,7 +5030,7 @@ to_vectorMissed11:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $136; Set R6 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R3
 	Get R3; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -5160,17 +5166,17 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R11; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R0; I32WrapI64; V128Load $224; Get V2; V128And; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V3 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $224; Get V3; V128And; Set V2 // Block.Cats
+	Get R0; I32WrapI64; V128Load $240; Get V3; V128And; Set V3 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
+	Get V3; Get V0; I32x4Eq; Set V3
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
@@ -5187,94 +5193,95 @@ step1:
 	Get R0; Get R10; I64Const $2; I64Shl; I64Add; Set R10
 	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V4 // Block.NearX
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
-	Get V4; Get V3; F32x4Mul; Set V4
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
+	Get V4; Get V1; F32x4Mul; Set V4
 	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V13 // Walker.Limit
-	Get V13; Get V9; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Walker.To[0]
+	Get R8; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V6 // Block.FarX
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V12 // Walker.InvFar[0]
+	Get V6; Get V12; F32x4Mul; Set V6
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V6; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
 	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V9; Get V6; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.NearZ
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
-	Get V12; Get V14; F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Pmax; Set V4
-	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V12 // Block.FarZ
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
-	Get V12; Get V15; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Pmin; Set V9
-	Get V9; Get V4; F32x4Lt; Set V9
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V12 // Block.NearX
-	Get V12; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Walker.To[1]
+	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V14 // Block.FarY
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V14 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V13 // Block.NearZ
+	Get V13; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V13 // Walker.InvNear[2]
+	Get V4; Get V13; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V13 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V13 // Block.FarZ
+	Get V13; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V13 // Walker.InvFar[2]
+	Get V6; Get V13; F32x4Pmin; Set V6
+	Get V6; Get V4; F32x4Lt; Set V6
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V1 // Block.FarX
+	Get V1; Get V12; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Pmin; Set V1
+	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Pmax; Set V3
+	Get V0; Get V5; F32x4Pmax; Set V0
 	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
-	Get V5; Get V14; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Pmax; Set V3
-	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
 	Get V5; Get V15; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get V0; Get V3; F32x4Lt; Set V0
+	Get V1; Get V5; F32x4Pmin; Set V1
+	Get R7; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V5 // Block.NearZ
+	Get V5; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V5 // Walker.InvNear[2]
+	Get V0; Get V5; F32x4Pmax; Set V0
+	Get R10; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V5 // Block.FarZ, Walker.To[2]
+	Get V5; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[2]
+	Get V1; Get V5; F32x4Pmin; Set V1
+	Get V1; Get V0; F32x4Lt; Set V1
 
 	// Take the nearest child that passes.
-	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V3; V128Const $0x500000004, $0x700000006; V128Or; Set V3
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V4; Get V5; V128And; Set V7
-	Get V3; Get V5; V128And; Set V5
-	Get V7; Get V1; V128Or; Set V1
-	Get V5; Get V2; V128Or; Set V2
-	Get V1; Get V9; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V4; Get V5; V128And; Set V11
+	Get V0; Get V5; V128And; Set V5
+	Get V11; Get V2; V128Or; Set V2
+	Get V5; Get V3; V128Or; Set V3
+	Get V2; Get V6; V128Or; Set V2
+	Get V3; Get V1; V128Or; Set V3
+	Get V2; Get V3; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
+	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; I64Const $7; I64And; Set R5
 	Get R2; I64Const $31; I64ShrU; Set R2
-	Get V1; Get V0; I32x4GtS; Set V1
-	Get V2; Get V0; I32x4GtS; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V2; Get V1; I32x4GtS; Set V2
+	Get V3; Get V1; I32x4GtS; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R7
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
-	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get R8; I32WrapI64; V128Load $0; Set V3 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get V4; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R8; I32WrapI64; Get V1; V128Store $0, $524 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $192; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R2; I64Sub; Set R3
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -5312,33 +5319,33 @@ route5:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
-	Get R3; I32WrapI64; V128Load $32; Set V1 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V3 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $32; Set V2 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
-	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V5
-	Get V0; Get V3; I32x4Eq; Set V3
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
-	V128Const $0x100000001, $0x100000001; Set V3
-	Get V4; Get V3; I32x4Eq; Set V4
-	Get V0; Get V3; I32x4Eq; Set V0
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
@@ -5347,11 +5354,11 @@ route5:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
@@ -5367,7 +5374,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R11; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -5384,150 +5391,152 @@ to_vectorDone10:
 to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V1 // Walker.From[0]
+	Get R7; I32WrapI64; V128Load $64; Set V3 // Leaf.X0
+	Get V3; Get R1; I32WrapI64; F32Load $104; F32x4Splat; F32x4Sub; Set V2 // Walker.Origin[0]
 	Get R7; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
-	Get R7; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get V3; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
-	Get V9; Get V7; F32x4Mul; Set V13
-	Get R7; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get V13; Get V8; F32x4Add; Set V13
-	Get R7; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V13; Get V8; F32x4Add; Set V13
+	Get V0; Get R1; I32WrapI64; F32Load $108; F32x4Splat; F32x4Sub; Set V4 // Walker.Origin[1]
+	Get R7; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
+	Get V1; Get R1; I32WrapI64; F32Load $112; F32x4Splat; F32x4Sub; Set V5 // Walker.Origin[2]
+	Get R7; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V11; Get V6; F32x4Mul; Set V12
+	Get R7; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V9; Get V7; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V12
+	Get R7; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V8 // Walker.Dir[2]
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V12; Get V9; F32x4Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V6; Get V5; F32x4Mul; Set V8
-	Get V10; Get V4; F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Sub; Set V8
-	Get V10; Get V1; F32x4Mul; Set V10
-	Get V7; Get V5; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V7; Get V4; F32x4Mul; Set V7
-	Get V6; Get V1; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Sub; Set V7
-	Get R7; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
-	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
-	Get R7; I32WrapI64; V128Load $288; Get V3; F32x4Sub; Set V12 // Leaf.Z1
-	Get V8; Get V6; F32x4Mul; Set V6
-	Get V10; Get V11; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V7; Get V12; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V2; Get R7; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
+	Get V7; Get V5; F32x4Mul; Set V9
+	Get V8; Get V4; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V8; Get V2; F32x4Mul; Set V8
+	Get V6; Get V5; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V6; Get V4; F32x4Mul; Set V6
+	Get V7; Get V2; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get R7; I32WrapI64; V128Load $96; Get V3; F32x4Sub; Set V7 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V10 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $288; Get V1; F32x4Sub; Set V14 // Leaf.Z1
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V6; Get V14; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V3; Get R7; I32WrapI64; V128Load $128; F32x4Sub; Set V3 // Leaf.X2
 	Get V0; Get R7; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
-	Get V3; Get R7; I32WrapI64; V128Load $320; F32x4Sub; Set V3 // Leaf.Z2
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V10; Get V0; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V7; Get V3; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V13; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
-	Get V0; Get V6; F32x4Sub; Set V0
-	Get V0; Get V2; F32x4Sub; Set V0
-	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V3; Get V7; F32x4Add; Set V3
-	Get R7; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
-	Get V3; Get V7; F32x4Add; Set V3
-	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
-	Get V8; Get V8; F32x4Add; Set V10
-	Get V3; Get V10; F32x4Mul; Set V3
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V2; Get V6; F32x4Pmin; Set V7
-	Get V0; Get V7; F32x4Pmin; Set V7
-	Get V2; Get V6; F32x4Pmax; Set V2
-	Get V0; Get V2; F32x4Pmax; Set V2
-	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V1; Get R7; I32WrapI64; V128Load $320; F32x4Sub; Set V1 // Leaf.Z2
+	Get V9; Get V3; F32x4Mul; Set V3
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V6; Get V1; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V12; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V7; F32x4Sub; Set V0
+	Get V0; Get V3; F32x4Sub; Set V0
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get R7; I32WrapI64; V128Load $480; Set V6 // Leaf.Size
+	Get V1; Get V6; F32x4Add; Set V1
+	Get R1; I32WrapI64; F32Load $132; F32x4Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F32x4Add; Set V8
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V6; Get R1; I32WrapI64; F32Load $136; F32x4Splat; F32x4Mul; Set V6 // Walker.Blur
+	Get V3; Get V7; F32x4Pmin; Set V8
+	Get V0; Get V8; F32x4Pmin; Set V8
+	Get V3; Get V7; F32x4Pmax; Set V3
+	Get V0; Get V3; F32x4Pmax; Set V3
+	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V6; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V0; Get V7; F32x4Lt; Set V6
-	Get V2; Get V3; F32x4Lt; Set V10
-	Get V6; Get V10; V128Or; Set V6
-	Get V7; Get V3; F32x4Lt; Set V3
-	Get V0; Get V2; F32x4Lt; Set V2
-	Get V3; Get V2; V128And; Set V2
-	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
+	Get V0; Get V8; F32x4Lt; Set V6
+	Get V3; Get V1; F32x4Lt; Set V7
+	Get V6; Get V7; V128Or; Set V6
+	Get V8; Get V1; F32x4Lt; Set V1
+	Get V0; Get V3; F32x4Lt; Set V3
+	Get V1; Get V3; V128And; Set V3
+	Get V3; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R8
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V9; Get V1; F32x4Mul; Set V1
+	Get V11; Get V2; F32x4Mul; Set V2
 	Get R7; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
 	Get R7; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
-	Get V1; Get V0; F32x4Add; Set V3
-	Get V3; Get V4; F32x4Add; Set V3
-	Get V3; Get V13; F32x4Div; Set V5
-	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
-	Get V5; Get V9; F32x4Mul; Set V7
+	Get V2; Get V0; F32x4Add; Set V1
+	Get V1; Get V4; F32x4Add; Set V1
+	Get V1; Get V12; F32x4Div; Set V5
+	Get R1; I32WrapI64; F32Load $128; F32x4Splat; Set V11 // Walker.Per
+	Get V5; Get V11; F32x4Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
-	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V2
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V1; Get V0; F32x4Add; Set V1
+	Get V2; Get V0; F32x4Add; Set V2
 	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V1; Get V0; F32x4Add; Set V1
-	Get V1; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V1
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V2; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V2
 	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V0; Get V8; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Add; Set V1
-	Get V1; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V0; Get V9; F32x4Mul; Set V0
+	Get V2; Get V0; F32x4Add; Set V2
+	Get V2; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
+	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	Get V0; Get V4; F32x4Lt; Set V0
-	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V1
-	Get V1; Get V9; F32x4Mul; Set V1
+	Get V2; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V2
+	Get V2; Get V11; F32x4Mul; Set V2
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
-	Get V4; Get V7; F32x4Sub; Set V3
-	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
-	Get V3; Get V5; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Lt; Set V1
+	Get V4; Get V7; F32x4Sub; Set V1
+	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V1; Get V5; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Lt; Set V2
 	Get V7; Get V4; F32x4Lt; Set V4
-	Get V0; Get V1; V128Or; Set V1
+	Get V0; Get V2; V128Or; Set V2
 	Get V6; Get V4; V128And; Set V4
-	Get V4; Get V1; V128And; Set V1
-	Get V2; Get V1; V128Or; Set V2
-	Get V6; Get V0; V128And; Set V1
-	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Get V4; Get V2; V128And; Set V2
+	Get V3; Get V2; V128Or; Set V3
+	Get V6; Get V0; V128And; Set V2
+	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
+	Get R1; Get R2; I64Add; I32WrapI64; Get V3; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $32; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
-	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; V128Load $140; Get V3; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V3; F32x4Le; Set V3 // Walker.Dist
+	Get V2; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V3; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V1; V128Store $0, $124 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3 // Walker.Dist
 	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get V3; V128Store $0, $156 // Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	I64Const $2; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -5563,52 +5572,52 @@ route13:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
-	Get R3; I32WrapI64; V128Load $320; Set V1 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V3 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $320; Set V2 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
-	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V5
-	Get V0; Get V3; I32x4Eq; Set V3
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
-	V128Const $0x100000001, $0x100000001; Set V3
-	Get V4; Get V3; I32x4Eq; Set V5
-	Get V0; Get V3; I32x4Eq; Set V3
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
-	V128Const $0x200000002, $0x200000002; Set V3
-	Get V4; Get V3; I32x4Eq; Set V4
-	Get V0; Get V3; I32x4Eq; Set V0
+	V128Const $0x200000002, $0x200000002; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
@@ -5617,11 +5626,11 @@ route13:
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
-	Get R7; I32WrapI64; Get V1; V128Store $0, $612 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V3; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V2; V128Store $0, $612 // Batch.AtHit[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
@@ -5641,7 +5650,7 @@ step14:
 to_doubt:
 	Block
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R11; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -5650,45 +5659,45 @@ to_doubt:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	V128Const $0x0, $0x0; Set V3
+	Get R1; I32WrapI64; V128Load $140; Get V3; F32x4Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V3; F32x4Lt; Set V3 // Walker.Dist
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V2
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $140; Get R1; I32WrapI64; V128Load $124; F32x4Pmin; Set V1 // Walker.Dist, Walker.Dist
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
-	Get V1; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V0
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get R1; I32WrapI64; V128Load $156; Get R1; I32WrapI64; V128Load $140; F32x4Pmin; Set V2 // Walker.Dist, Walker.Dist
+	Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V2; F32x4Pmin; Set V2
+	Get R1; I32WrapI64; Get V2; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
+	Get V2; V128Const $0x3f8010003f801000, $0x3f8010003f801000; F32x4Mul; Set V0
 	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $100 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
-	Get R1; I32WrapI64; V128Load $124; Get V1; F32x4Eq; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V1; F32x4Eq; Set V1 // Walker.Dist
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; F32x4ExtractLane $0, $0; F32x4Splat; Set V2
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Eq; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V2; F32x4Eq; Set V2 // Walker.Dist
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Ctz; Set R2
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
 	Get R5; Get R2; I64Or; Set R5
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Lt; Set V2 // Walker.Dist
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R1; I32WrapI64; V128Load $140; Get V3; F32x4Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V3; F32x4Lt; Set V3 // Walker.Dist
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
 	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
 	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
@@ -5707,36 +5716,36 @@ cull16:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R5; Get R0; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V2
-	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
-	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
+	Get R7; I32WrapI64; I32x4Splat; Set V3
+	Get V3; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
 	Get R2; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V0; V128Andnot; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V3; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V3
+	Get R2; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $100; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get V3; Get V0; V128Andnot; Set V3
+	Get V2; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V3; Get V2; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R7
 	I64Const $·partition4Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
-	Get R8; I32WrapI64; V128Load $16; Set V1 // partition4[i]
-	Get R2; I32WrapI64; V128Load $508; Set V0 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $524; Set V4 // Walker.Keys[i]
-	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R8; I32WrapI64; V128Load $0; Set V3 // partition4[i]
+	Get R8; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get R2; I32WrapI64; V128Load $524; Set V0 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $540; Set V4 // Walker.Keys[i]
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $508 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $524 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $156; Set V0 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $172; Set V4 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $172; Set V0 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $188; Set V4 // Walker.Refs[i]
+	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -5744,10 +5753,10 @@ cull16:
 	End                                  // cull16
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R2 // Walker.Refs[i]
 	End                                  // to_doubt
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
@@ -5781,33 +5790,33 @@ route19:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
-	Get R3; I32WrapI64; V128Load $612; Set V1 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $596; Set V3 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $612; Set V2 // Batch.AtHit[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
-	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V5
-	Get V0; Get V3; I32x4Eq; Set V3
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get V4; Get V1; I32x4Eq; Set V5
+	Get V0; Get V1; I32x4Eq; Set V1
+	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get V3; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
 	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R1; Get R3; I64Add; Set R1
-	V128Const $0x100000001, $0x100000001; Set V3
-	Get V4; Get V3; I32x4Eq; Set V4
-	Get V0; Get V3; I32x4Eq; Set V0
+	V128Const $0x100000001, $0x100000001; Set V1
+	Get V4; Get V1; I32x4Eq; Set V4
+	Get V0; Get V1; I32x4Eq; Set V0
 	Get V4; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
@@ -5816,11 +5825,11 @@ route19:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V0 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V0; I8x16Swizzle; Get V1; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V1
+	Get V3; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V2
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R0; I64Const $8; I64Add; Set R0
@@ -5875,7 +5884,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R11; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -5906,49 +5915,50 @@ step1:
 	Get V4; Get V1; F32x4Mul; Set V4
 	Get R1; I32WrapI64; F32Load $96; F32x4Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F32x4Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V9 // Block.FarX
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V7 // Walker.InvFar[0]
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V12 // Walker.Limit
-	Get V12; Get V9; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.NearY
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V4; Get V6; F32x4Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V6 // Block.FarY
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V11 // Walker.InvFar[1]
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V13 // Walker.To[0]
+	Get R8; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V6 // Block.FarX
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.InvFar[0]
 	Get V6; Get V11; F32x4Mul; Set V6
-	Get V9; Get V6; F32x4Pmin; Set V9
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.NearZ
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V14 // Walker.InvNear[2]
-	Get V13; Get V14; F32x4Mul; Set V13
-	Get V4; Get V13; F32x4Pmax; Set V4
-	Get R10; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V13 // Block.FarZ
-	Get R1; I32WrapI64; F32Load $92; F32x4Splat; Set V15 // Walker.InvFar[2]
-	Get V13; Get V15; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Pmin; Set V9
-	Get V9; Get V4; F32x4Lt; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V9 // Block.NearX
-	Get V9; Get V1; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.FarX
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V12; Get V0; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.NearY
+	Get R1; I32WrapI64; F32Load $100; F32x4Splat; Set V9 // Walker.Limit
+	Get V9; Get V6; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V7 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V8 // Block.NearY
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V10 // Walker.InvNear[1]
+	Get V8; Get V10; F32x4Mul; Set V8
+	Get V4; Get V8; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Walker.To[1]
+	Get R9; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V14 // Block.FarY
+	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F32x4Mul; Set V14
+	Get V6; Get V14; F32x4Pmin; Set V6
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V14 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V14; F32x4Sub; Set V12 // Block.NearZ
+	Get V12; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V12 // Walker.InvNear[2]
+	Get V4; Get V12; F32x4Pmax; Set V4
+	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V12 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V12 // Block.FarZ
+	Get V12; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V12 // Walker.InvFar[2]
+	Get V6; Get V12; F32x4Pmin; Set V6
+	Get V6; Get V4; F32x4Lt; Set V4
+	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
+	Get V0; Get V1; F32x4Mul; Set V0
+	Get V5; Get V0; F32x4Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V1 // Block.FarX
+	Get V1; Get V11; F32x4Mul; Set V1
+	Get V9; Get V1; F32x4Pmin; Set V1
+	Get R2; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V5 // Block.NearY
 	Get V5; Get V10; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Pmax; Set V1
+	Get V0; Get V5; F32x4Pmax; Set V0
 	Get R9; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarY
-	Get V5; Get V11; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.NearZ
-	Get V5; Get V14; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V5 // Block.FarZ
 	Get V5; Get V15; F32x4Mul; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V0
-	Get V0; Get V1; F32x4Lt; Set V0
+	Get V1; Get V5; F32x4Pmin; Set V1
+	Get R7; I32WrapI64; V128Load $16; Get V14; F32x4Sub; Set V5 // Block.NearZ
+	Get V5; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V5 // Walker.InvNear[2]
+	Get V0; Get V5; F32x4Pmax; Set V0
+	Get R10; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V5 // Block.FarZ, Walker.To[2]
+	Get V5; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[2]
+	Get V1; Get V5; F32x4Pmin; Set V1
+	Get V1; Get V0; F32x4Lt; Set V0
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
@@ -5968,15 +5978,15 @@ step1:
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition4[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $192; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $188 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -6069,7 +6079,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R11; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R11; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -6087,74 +6097,76 @@ to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V3 // Walker.From[0]
+	Get V2; Get R1; I32WrapI64; F32Load $104; F32x4Splat; F32x4Sub; Set V3 // Walker.Origin[0]
 	Get R7; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get V0; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V4 // Walker.From[1]
+	Get V0; Get R1; I32WrapI64; F32Load $108; F32x4Splat; F32x4Sub; Set V4 // Walker.Origin[1]
 	Get R7; I32WrapI64; V128Load $256; Set V1 // Leaf.Z0
-	Get V1; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V5 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $352; Set V9 // Leaf.NormalX
-	Get R1; I32WrapI64; F32Load $104; F32x4Splat; Set V7 // Walker.Dir[0]
-	Get V9; Get V7; F32x4Mul; Set V12
-	Get R7; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get R1; I32WrapI64; F32Load $108; F32x4Splat; Set V6 // Walker.Dir[1]
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Add; Set V12
-	Get R7; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get R1; I32WrapI64; F32Load $112; F32x4Splat; Set V10 // Walker.Dir[2]
-	Get V8; Get V10; F32x4Mul; Set V8
-	Get V12; Get V8; F32x4Add; Set V12
+	Get V1; Get R1; I32WrapI64; F32Load $112; F32x4Splat; F32x4Sub; Set V5 // Walker.Origin[2]
+	Get R7; I32WrapI64; V128Load $352; Set V13 // Leaf.NormalX
+	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V6 // Walker.Dir[0]
+	Get V13; Get V6; F32x4Mul; Set V11
+	Get R7; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
+	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V7 // Walker.Dir[1]
+	Get V9; Get V7; F32x4Mul; Set V9
+	Get V11; Get V9; F32x4Add; Set V11
+	Get R7; I32WrapI64; V128Load $416; Set V9 // Leaf.NormalZ
+	Get R1; I32WrapI64; F32Load $124; F32x4Splat; Set V8 // Walker.Dir[2]
+	Get V9; Get V8; F32x4Mul; Set V9
+	Get V11; Get V9; F32x4Add; Set V11
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V6; Get V5; F32x4Mul; Set V8
-	Get V10; Get V4; F32x4Mul; Set V11
-	Get V8; Get V11; F32x4Sub; Set V8
-	Get V10; Get V3; F32x4Mul; Set V10
-	Get V7; Get V5; F32x4Mul; Set V11
-	Get V10; Get V11; F32x4Sub; Set V10
-	Get V7; Get V4; F32x4Mul; Set V7
-	Get V6; Get V3; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Sub; Set V7
-	Get R7; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V6 // Leaf.X1
-	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V11 // Leaf.Y1
-	Get R7; I32WrapI64; V128Load $288; Get V1; F32x4Sub; Set V13 // Leaf.Z1
-	Get V8; Get V6; F32x4Mul; Set V6
-	Get V10; Get V11; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V7; Get V13; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
+	Get V7; Get V5; F32x4Mul; Set V9
+	Get V8; Get V4; F32x4Mul; Set V10
+	Get V9; Get V10; F32x4Sub; Set V9
+	Get V8; Get V3; F32x4Mul; Set V8
+	Get V6; Get V5; F32x4Mul; Set V10
+	Get V8; Get V10; F32x4Sub; Set V8
+	Get V6; Get V4; F32x4Mul; Set V6
+	Get V7; Get V3; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Sub; Set V6
+	Get R7; I32WrapI64; V128Load $96; Get V2; F32x4Sub; Set V7 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $192; Get V0; F32x4Sub; Set V10 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $288; Get V1; F32x4Sub; Set V14 // Leaf.Z1
+	Get V9; Get V7; F32x4Mul; Set V7
+	Get V8; Get V10; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
+	Get V6; Get V14; F32x4Mul; Set V10
+	Get V7; Get V10; F32x4Add; Set V7
 	Get V2; Get R7; I32WrapI64; V128Load $128; F32x4Sub; Set V2 // Leaf.X2
 	Get V0; Get R7; I32WrapI64; V128Load $224; F32x4Sub; Set V0 // Leaf.Y2
 	Get V1; Get R7; I32WrapI64; V128Load $320; F32x4Sub; Set V1 // Leaf.Z2
-	Get V8; Get V2; F32x4Mul; Set V2
-	Get V10; Get V0; F32x4Mul; Set V0
+	Get V9; Get V2; F32x4Mul; Set V2
+	Get V8; Get V0; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get V7; Get V1; F32x4Mul; Set V0
+	Get V6; Get V1; F32x4Mul; Set V0
 	Get V2; Get V0; F32x4Add; Set V2
-	Get V12; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
-	Get V0; Get V6; F32x4Sub; Set V0
+	Get V11; Get R7; I32WrapI64; V128Load $448; F32x4Mul; Set V0 // Leaf.Scale
+	Get V0; Get V7; F32x4Sub; Set V0
 	Get V0; Get V2; F32x4Sub; Set V0
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V1; Get V7; F32x4Add; Set V1
-	Get R7; I32WrapI64; V128Load $480; Set V7 // Leaf.Size
-	Get V1; Get V7; F32x4Add; Set V1
-	Get R1; I32WrapI64; F32Load $120; F32x4Splat; Set V8 // Walker.Spread
-	Get V8; Get V8; F32x4Add; Set V10
-	Get V1; Get V10; F32x4Mul; Set V1
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V2; Get V6; F32x4Pmin; Set V7
-	Get V0; Get V7; F32x4Pmin; Set V7
-	Get V2; Get V6; F32x4Pmax; Set V2
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
+	Get V1; Get V6; F32x4Add; Set V1
+	Get R7; I32WrapI64; V128Load $480; Set V6 // Leaf.Size
+	Get V1; Get V6; F32x4Add; Set V1
+	Get R1; I32WrapI64; F32Load $132; F32x4Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F32x4Add; Set V8
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get V1; Get V6; F32x4Mul; Set V1
+	Get V6; Get R1; I32WrapI64; F32Load $136; F32x4Splat; F32x4Mul; Set V6 // Walker.Blur
+	Get V2; Get V7; F32x4Pmin; Set V8
+	Get V0; Get V8; F32x4Pmin; Set V8
+	Get V2; Get V7; F32x4Pmax; Set V2
 	Get V0; Get V2; F32x4Pmax; Set V2
 	Get V1; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V0
+	Get V0; Get V6; F32x4Add; Set V0
 	Get V0; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V0
 	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V0; Get V7; F32x4Lt; Set V6
-	Get V2; Get V1; F32x4Lt; Set V10
-	Get V6; Get V10; V128Or; Set V6
-	Get V7; Get V1; F32x4Lt; Set V1
+	Get V0; Get V8; F32x4Lt; Set V6
+	Get V2; Get V1; F32x4Lt; Set V7
+	Get V6; Get V7; V128Or; Set V6
+	Get V8; Get V1; F32x4Lt; Set V1
 	Get V0; Get V2; F32x4Lt; Set V2
 	Get V1; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
@@ -6162,14 +6174,14 @@ to_vectorMissed9:
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V9; Get V3; F32x4Mul; Set V3
+	Get V13; Get V3; F32x4Mul; Set V3
 	Get R7; I32WrapI64; V128Load $384; Get V4; F32x4Mul; Set V0 // Leaf.NormalY
 	Get R7; I32WrapI64; V128Load $416; Get V5; F32x4Mul; Set V4 // Leaf.NormalZ
 	Get V3; Get V0; F32x4Add; Set V1
 	Get V1; Get V4; F32x4Add; Set V1
-	Get V1; Get V12; F32x4Div; Set V5
-	Get R1; I32WrapI64; F32Load $116; F32x4Splat; Set V9 // Walker.Per
-	Get V5; Get V9; F32x4Mul; Set V7
+	Get V1; Get V11; F32x4Div; Set V5
+	Get R1; I32WrapI64; F32Load $128; F32x4Splat; Set V13 // Walker.Per
+	Get V5; Get V13; F32x4Mul; Set V7
 	Get V7; V128Const $0x0, $0x0; F32x4Add; Set V7
 	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
 	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
@@ -6178,16 +6190,16 @@ to_vectorMissed9:
 	Get V3; Get V0; F32x4Add; Set V3
 	Get V3; V128Const $0x380000003800000, $0x380000003800000; F32x4Add; Set V3
 	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V0; Get V8; F32x4Mul; Set V0
+	Get V0; Get V9; F32x4Mul; Set V0
 	Get V3; Get V0; F32x4Add; Set V3
 	Get V3; V128Const $0x3b4000003b400000, $0x3b4000003b400000; F32x4Mul; Set V0
 	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	Get V0; Get V4; F32x4Lt; Set V0
 	Get V3; V128Const $0x3540000035400000, $0x3540000035400000; F32x4Mul; Set V3
-	Get V3; Get V9; F32x4Mul; Set V3
+	Get V3; Get V13; F32x4Mul; Set V3
 	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V4 // Walker.Start
 	Get V4; Get V7; F32x4Sub; Set V1
-	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
+	Get V11; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V5
 	Get V1; Get V5; F32x4Mul; Set V1
 	Get V3; Get V1; F32x4Lt; Set V3
 	Get V7; Get V4; F32x4Lt; Set V4
@@ -6198,10 +6210,10 @@ to_vectorMissed9:
 	Get V6; Get V0; V128And; Set V3
 	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $32; I64LtU; BrIf vector8
@@ -6209,8 +6221,8 @@ to_vectorMissed9:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V2; F32x4Le; Set V2 // Walker.Dist
 	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
@@ -6222,12 +6234,12 @@ to_vectorMissed9:
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -6357,7 +6369,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -6438,17 +6450,17 @@ step1:
 	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V1; Get V4; I8x16Swizzle; Get V3; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R4 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R4; I32WrapI64; Get V3; V128Store $0, $540 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R4 // Walker.Refs[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R6 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $192; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V1 // Block.Refs
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V4; V128Store $0, $188 // Walker.Refs[i]
 	Get R4; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
 	Get R3; Get R2; I64Sub; Set R3
 	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -6550,7 +6562,7 @@ to_miss8:
 to_found9:
 	Block
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -6811,10 +6823,10 @@ to_vectorMissed11:
 	Get V2; Get V1; F32x4Pmin; Set V1
 	Get V1; Get V2; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
 	Get V3; Get V2; F32x4Pmax; Set V2
-	Get R1; Get R8; I64Add; I32WrapI64; Get V2; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R8; I64Add; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R8; I64Const $16; I64Add; Set R8
 	Get R8; I64Const $32; I64LtU; BrIf vector10
@@ -6822,8 +6834,8 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V2; F32x4Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V2; F32x4Le; Set V2 // Walker.Dist
 	Get V4; Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V4 // Leaf.Cats, Walker.Mask
 	Get R2; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V4; Get V3; V128Andnot; Set V4
@@ -6835,10 +6847,10 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V1
 	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R1; I32WrapI64; V128Load $124; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $124 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; F32x4Lt; Set V1
@@ -6897,10 +6909,10 @@ cull13:
 	Get R6; Get R0; I64Sub; Set R8
 	Get R8; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V4
-	Get R2; I32WrapI64; V128Load $508; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V4; Get V3; V128Andnot; Set V4
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
 	Get V2; Get V3; V128Andnot; Set V2
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -6910,21 +6922,21 @@ cull13:
 	I64Const $·partition4Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $0; Set V2 // partition4[i]
 	Get R4; I32WrapI64; V128Load $16; Set V4 // partition4[i]
-	Get R2; I32WrapI64; V128Load $508; Set V3 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $524; Set V1 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $524; Set V3 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $540; Set V1 // Walker.Keys[i]
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $508 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $524 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $156; Set V3 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $172; Set V1 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $172; Set V3 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $188; Set V1 // Walker.Refs[i]
 	Get V3; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V3; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V4; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V4; V128Store $0, $188 // Walker.Refs[i]
 	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -6939,7 +6951,7 @@ cull13:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R2
 	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -7069,7 +7081,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -7139,15 +7151,15 @@ step1:
 	I64Const $·partition4Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V5 // partition4[i]
 	Get R8; I32WrapI64; V128Load $16; Set V6 // partition4[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $152; Set R8 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R8 // Walker.Refs[i]
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R7 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $192; Set V3 // Block.Refs
 	Get R0; I32WrapI64; V128Load $208; Set V2 // Block.Refs
 	Get V3; Get V5; I8x16Swizzle; Get V2; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
 	Get V3; Get V6; I8x16Swizzle; Get V2; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V5; V128Store $0, $156 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V5; V128Store $0, $172 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $188 // Walker.Refs[i]
 	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
 	Get R2; Get R4; I64Sub; Set R2
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -7246,7 +7258,7 @@ to_stop:
 to_miss8:
 	Block
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $860; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $876; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -7507,10 +7519,10 @@ to_vectorMissed11:
 	Get V5; Get V2; F32x4Pmin; Set V2
 	Get V2; Get V5; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
 	Get V3; Get V5; F32x4Pmax; Set V5
-	Get R1; Get R3; I64Add; I32WrapI64; Get V5; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V5; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $124 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $32; I64LtU; BrIf vector10
@@ -7518,8 +7530,8 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V5 // Walker.Best
-	Get R1; I32WrapI64; V128Load $124; Get V5; F32x4Le; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $140; Get V5; F32x4Le; Set V5 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $140; Get V5; F32x4Le; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V5; F32x4Le; Set V5 // Walker.Dist
 	Get V6; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
 	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
 	Get V6; Get V3; V128Andnot; Set V6
@@ -7531,8 +7543,8 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V6
 	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
 	Get V5; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $124; V128Store $0, $124 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $140; V128Store $0, $140 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $156; V128Store $0, $156 // Walker.Dist, Walker.Dist
 	Get R0; I64Const $0; I64Eq; BrIf to_miss8
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
@@ -7541,7 +7553,7 @@ to_vectorMissed11:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $156; Set R7 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R7 // Walker.Refs[i]
 	I64Const $3; Set R3
 	Get R3; Get R7; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -7677,17 +7689,17 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R0; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V1; I32x4Eq; Set V2
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V1; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
@@ -7698,111 +7710,113 @@ step1:
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
 	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V4 // Block.NearX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V4 // Block.NearX
 	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F64x2Mul; Set V4
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
 	Get V5; Get V4; F64x2Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V6 // Block.FarX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.Limit
-	Get V10; Get V6; F64x2Pmin; Set V6
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.NearY
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V6 // Walker.To[0]
+	Get R7; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V7 // Block.FarX
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V13 // Walker.InvFar[0]
 	Get V7; Get V13; F64x2Mul; Set V7
-	Get V4; Get V7; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.FarY
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V12 // Block.NearY
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.InvNear[1]
+	Get V12; Get V14; F64x2Mul; Set V12
+	Get V4; Get V12; F64x2Pmax; Set V4
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V12 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V8 // Block.FarY
 	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
-	Get V7; Get V15; F64x2Mul; Set V7
-	Get V6; Get V7; F64x2Pmin; Set V6
-	Get V6; Get V4; F64x2Lt; Set V6
-	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V7 // Block.NearX
-	Get V7; Get V3; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V14 // Block.FarX
-	Get V14; Get V9; F64x2Mul; Set V14
-	Get V10; Get V14; F64x2Pmin; Set V14
-	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V7
-	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.FarY
 	Get V8; Get V15; F64x2Mul; Set V8
-	Get V14; Get V8; F64x2Pmin; Set V14
-	Get V14; Get V7; F64x2Lt; Set V14
-	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.NearX
+	Get V7; Get V8; F64x2Pmin; Set V7
+	Get V7; Get V4; F64x2Lt; Set V7
+	Get R5; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V8 // Block.NearX
 	Get V8; Get V3; F64x2Mul; Set V8
 	Get V5; Get V8; F64x2Pmax; Set V8
-	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V11 // Block.FarX
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.NearY
-	Get V11; Get V13; F64x2Mul; Set V11
-	Get V8; Get V11; F64x2Pmax; Set V8
-	Get R8; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V11 // Block.FarY
-	Get V11; Get V15; F64x2Mul; Set V11
-	Get V10; Get V11; F64x2Pmin; Set V10
-	Get V10; Get V8; F64x2Lt; Set V10
-	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V11 // Block.NearX
-	Get V11; Get V3; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Limit
-	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V10 // Block.FarX
+	Get V10; Get V13; F64x2Mul; Set V10
+	Get V11; Get V10; F64x2Pmin; Set V10
+	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V9 // Block.NearY
+	Get V9; Get V14; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Pmax; Set V9
+	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V8 // Block.FarY
+	Get V8; Get V15; F64x2Mul; Set V8
+	Get V10; Get V8; F64x2Pmin; Set V8
+	Get V8; Get V9; F64x2Lt; Set V8
+	Get R5; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V10 // Block.NearX
+	Get V10; Get V3; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Pmax; Set V10
+	Get R7; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V6 // Block.FarX
+	Get V6; Get V13; F64x2Mul; Set V6
+	Get V11; Get V6; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V11 // Block.NearY, Walker.From[1]
+	Get V11; Get V14; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Pmax; Set V11
+	Get R8; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V10 // Block.FarY
+	Get V10; Get V15; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Pmin; Set V6
+	Get V6; Get V11; F64x2Lt; Set V6
+	Get R5; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.NearX
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get V5; Get V2; F64x2Pmax; Set V2
+	Get R7; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V3 // Block.FarX, Walker.To[0]
+	Get V3; Get V13; F64x2Mul; Set V3
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Get V3; F64x2Pmin; Set V3 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
+	Get V5; Get V14; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Pmax; Set V2
 	Get R8; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V5 // Block.FarY
 	Get V5; Get V15; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmin; Set V1
-	Get V1; Get V3; F64x2Lt; Set V1
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V14; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V5; F64x2Pmin; Set V3
+	Get V3; Get V2; F64x2Lt; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the nearest child that passes.
 	Get V0; V128Const $0x100000000, $0x300000002; V128Or; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
+	Get V1; V128Const $0x500000004, $0x700000006; V128Or; Set V1
 	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V4; Get V6; V128And; Set V9
-	Get V3; Get V6; V128And; Set V6
-	Get V9; Get V0; V128Or; Set V0
-	Get V6; Get V2; V128Or; Set V2
+	Get V4; Get V6; V128And; Set V7
+	Get V2; Get V6; V128And; Set V6
+	Get V7; Get V0; V128Or; Set V0
+	Get V6; Get V1; V128Or; Set V1
 	Get V0; Get V5; V128Or; Set V0
-	Get V2; Get V1; V128Or; Set V2
-	Get V0; Get V2; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V1
-	Get V1; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V1; Get V3; V128Or; Set V1
+	Get V0; Get V1; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; I64Const $7; I64And; Set R5
 	Get R2; I64Const $31; I64ShrU; Set R2
-	Get V0; Get V1; I32x4GtS; Set V0
-	Get V2; Get V1; I32x4GtS; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V0; Get V3; I32x4GtS; Set V0
+	Get V1; Get V3; I32x4GtS; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
 	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
-	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V4; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V4; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V0; I8x16Swizzle; Get V2; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V1; V128Store $0, $584 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V4; V128Store $0, $600 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R8; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
-	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
 	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R2; I64Sub; Set R3
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -7840,15 +7854,15 @@ route5:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
 	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	V128Const $0x300000003, $0x300000003; Set V1
-	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
-	Get V1; Get V3; I32x4Eq; Set V3
+	Get V2; Get V3; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -7857,7 +7871,7 @@ route5:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
@@ -7866,19 +7880,19 @@ route5:
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
@@ -7895,7 +7909,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -7912,130 +7926,131 @@ to_vectorDone10:
 to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get V2; Get V0; F64x2Sub; Set V1
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V0 // Walker.Origin[0]
+	Get V1; Get V0; F64x2Sub; Set V2
 	Get R7; I32WrapI64; V128Load $192; Set V4 // Leaf.Y0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V3 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V3 // Walker.Origin[1]
 	Get V4; Get V3; F64x2Sub; Set V5
 	Get R7; I32WrapI64; V128Load $320; Set V6 // Leaf.NormalX
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
-	Get V6; Get V9; F64x2Mul; Set V10
-	Get R7; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
-	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V7 // Walker.Dir[1]
-	Get V12; Get V7; F64x2Mul; Set V13
-	Get V10; Get V13; F64x2Add; Set V10
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V6; Get V7; F64x2Mul; Set V13
+	Get R7; I32WrapI64; V128Load $384; Set V11 // Leaf.NormalY
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Dir[1]
+	Get V11; Get V9; F64x2Mul; Set V12
+	Get V13; Get V12; F64x2Add; Set V13
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get V2; Get V0; F64x2Sub; Set V2
+	Get V1; Get V0; F64x2Sub; Set V1
 	Get V4; Get V3; F64x2Sub; Set V4
-	Get V2; Get V7; F64x2Mul; Set V2
-	Get V4; Get V9; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Sub; Set V13
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V4; Get V7; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Sub; Set V12
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
+	Get V1; Get V4; F64x2Add; Set V1
 	Get R7; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V0 // Leaf.X1
 	Get R7; I32WrapI64; V128Load $256; Get V3; F64x2Sub; Set V4 // Leaf.Y1
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V4; Get V9; F64x2Mul; Set V4
+	Get V0; Get V9; F64x2Mul; Set V0
+	Get V4; Get V7; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Sub; Set V3
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V0; Get V4; F64x2Add; Set V0
-	Get V3; Get V13; F64x2Pmin; Set V4
-	Get V3; Get V13; F64x2Pmax; Set V3
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V2
-	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V2; Get V4; F64x2Lt; Set V9
-	Get V3; Get V0; F64x2Lt; Set V7
-	Get V9; Get V7; V128Or; Set V9
-	Get V4; Get V0; F64x2Lt; Set V0
-	Get V2; Get V3; F64x2Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
-	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get V1; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V1
+	Get V3; Get V12; F64x2Pmin; Set V0
+	Get V3; Get V12; F64x2Pmax; Set V4
+	Get V1; Get R1; I32WrapI64; F64Load $184; F64x2Splat; F64x2Add; Set V1 // Walker.Blur
+	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
+	Get V1; Get V0; F64x2Lt; Set V7
+	Get V4; Get V3; F64x2Lt; Set V9
+	Get V7; Get V9; V128Or; Set V7
+	Get V0; Get V3; F64x2Lt; Set V0
+	Get V1; Get V4; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get V7; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V6; Get V1; F64x2Mul; Set V0
-	Get V12; Get V5; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V4
-	Get V4; Get V10; F64x2Div; Set V3
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
+	Get V6; Get V2; F64x2Mul; Set V0
+	Get V11; Get V5; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Add; Set V4
+	Get V4; Get V13; F64x2Div; Set V3
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Walker.Per
 	Get V3; Get V5; F64x2Mul; Set V6
 	Get V6; V128Const $0x0, $0x0; F64x2Add; Set V6
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V0; Get V2; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V1
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
+	Get V0; Get V2; F64x2Add; Set V0
+	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
-	Get V1; Get V4; F64x2Lt; Set V1
+	Get V2; Get V4; F64x2Lt; Set V2
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
 	Get V0; Get V5; F64x2Mul; Set V0
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
 	Get V4; Get V6; F64x2Sub; Set V3
-	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V13; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V3; Get V5; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Lt; Set V0
 	Get V6; Get V4; F64x2Lt; Set V4
-	Get V1; Get V0; V128Or; Set V0
-	Get V2; Get V4; V128And; Set V4
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; Get V4; V128And; Set V4
 	Get V4; Get V0; V128And; Set V0
-	Get V9; Get V0; V128Or; Set V0
-	Get V2; Get V1; V128And; Set V2
-	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Get V7; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128And; Set V1
+	Get V6; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get V0; I64x2ExtendLowI32x4S; Set V1
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; I64x2ExtendLowI32x4S; Set V2
 	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get V2; I64x2ExtendLowI32x4S; Set V4
-	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R1; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $184 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $200 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $216 // Walker.Dist
+	Get V1; I64x2ExtendLowI32x4S; Set V4
+	Get V1; I64x2ExtendHighI32x4S; Set V1
+	Get R1; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $192 // Walker.Dist
+	Get R1; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $224 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	I64Const $2; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -8071,15 +8086,15 @@ route13:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	V128Const $0x300000003, $0x300000003; Set V1
-	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
-	Get V1; Get V3; I32x4Eq; Set V3
+	Get V2; Get V3; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -8088,7 +8103,7 @@ route13:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
@@ -8097,7 +8112,7 @@ route13:
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
-	Get V1; Get V3; I32x4Eq; Set V3
+	Get V2; Get V3; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -8106,7 +8121,7 @@ route13:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
@@ -8116,19 +8131,19 @@ route13:
 	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
 	V128Const $0x200000002, $0x200000002; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·packTable(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R7; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R7; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V2; V128Store $0, $596 // Batch.AtHit[i]
+	Get R7; I32WrapI64; Get V1; V128Store $0, $596 // Batch.AtHit[i]
 	Get R7; I32WrapI64; Get V0; V128Store $0, $612 // Batch.AtHit[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
@@ -8149,7 +8164,7 @@ step14:
 to_doubt:
 	Block
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -8158,58 +8173,58 @@ to_doubt:
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	Get R3; I64Const $1; I64Add; Set R3
 	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
-	V128Const $0x0, $0x0; Set V2
-	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V1
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Lt; Set V1 // Walker.Dist
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $200; Get R1; I32WrapI64; V128Load $168; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get R1; I32WrapI64; V128Load $184; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
-	Get V1; Get V0; F64x2Pmin; Set V0
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $224; Get R1; I32WrapI64; V128Load $192; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get R1; I32WrapI64; V128Load $208; F64x2Pmin; Set V2 // Walker.Dist, Walker.Dist
+	Get V2; Get V0; F64x2Pmin; Set V0
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F64x2Pmin; Set V0
 	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get V0; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V1
-	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
+	Get V0; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V2
+	Get R1; I32WrapI64; Get V2; F64x2ExtractLane $0, $0; F64Store $0, $128 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
 	Get V0; F64x2ExtractLane $0, $0; F64x2Splat; Set V0
-	Get R1; I32WrapI64; V128Load $168; Get V0; F64x2Eq; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V0; F64x2Eq; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V0; F64x2Eq; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V0; F64x2Eq; Set V0 // Walker.Dist
-	Get V1; Get V4; I16x8NarrowI32x4S; Set V1
+	Get R1; I32WrapI64; V128Load $192; Get V0; F64x2Eq; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V0; F64x2Eq; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V0; F64x2Eq; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V0; F64x2Eq; Set V0 // Walker.Dist
+	Get V2; Get V4; I16x8NarrowI32x4S; Set V2
 	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Ctz; Set R2
 	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $16; Set R7 // Walker.Face
 	Get R5; Get R2; I64Or; Set R5
-	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Lt; Set V2 // Walker.Dist
-	Get V0; Get V1; I16x8NarrowI32x4S; Set V0
-	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Lt; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Lt; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Lt; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Lt; Set V1 // Walker.Dist
+	Get V0; Get V2; I16x8NarrowI32x4S; Set V0
+	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R0; Get R7; Get R2; I64Const $0; I64Ne; Select; Set R7
 	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
 	Get R2; Get R5; Get R7; Get R0; I64LtU; Select; Set R5
@@ -8228,36 +8243,36 @@ cull16:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R5; Get R0; I64Sub; Set R7
-	Get R7; I32WrapI64; I32x4Splat; Set V2
-	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
-	Get R2; I32WrapI64; V128Load $584; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $600; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V1 // Walker.Keys[i], Walker.Limit
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get R7; I32WrapI64; I32x4Splat; Set V1
+	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V0
+	Get R2; I32WrapI64; V128Load $608; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
+	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $132; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Limit
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R7
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R7
 	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
-	Get R2; I32WrapI64; V128Load $584; Set V1 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $600; Set V4 // Walker.Keys[i]
-	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get R2; I32WrapI64; V128Load $608; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $624; Set V4 // Walker.Keys[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $584 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $600 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $608 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $624 // Walker.Keys[i]
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $232; Set V1 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $248; Set V4 // Walker.Refs[i]
-	Get V1; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R2; I32WrapI64; V128Load $256; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $272; Set V4 // Walker.Refs[i]
+	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -8265,10 +8280,10 @@ cull16:
 	End                                  // cull16
 	I64Const $0; Set R0
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R2 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R2 // Walker.Refs[i]
 	End                                  // to_doubt
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
 	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
@@ -8302,15 +8317,15 @@ route19:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
+	Get R3; I32WrapI64; V128Load $596; Set V1 // Batch.AtHit[i]
 	Get R3; I32WrapI64; V128Load $612; Set V0 // Batch.AtHit[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	V128Const $0x300000003, $0x300000003; Set V1
-	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V4 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V4 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
 	Get V4; Get V3; I32x4Eq; Set V5
-	Get V1; Get V3; I32x4Eq; Set V3
+	Get V2; Get V3; I32x4Eq; Set V3
 	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -8319,7 +8334,7 @@ route19:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V1; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
@@ -8328,19 +8343,19 @@ route19:
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
-	Get V1; Get V3; I32x4Eq; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V4; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V4 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
@@ -8396,17 +8411,17 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
 	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R0; I32WrapI64; V128Load $288; Get V2; V128And; Set V0 // Block.Cats
-	Get R0; I32WrapI64; V128Load $304; Get V2; V128And; Set V2 // Block.Cats
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I32x4Eq; Set V0
-	Get V2; Get V1; I32x4Eq; Set V2
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V1 // Walker.Mask
+	Get R0; I32WrapI64; V128Load $288; Get V1; V128And; Set V0 // Block.Cats
+	Get R0; I32WrapI64; V128Load $304; Get V1; V128And; Set V1 // Block.Cats
+	V128Const $0x0, $0x0; Set V2
+	Get V0; Get V2; I32x4Eq; Set V0
+	Get V1; Get V2; I32x4Eq; Set V1
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
@@ -8417,78 +8432,80 @@ step1:
 	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
 	Get R1; I32WrapI64; I64Load8U $36; Set R8 // Walker.Far[1]
 	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V1 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V3 // Block.NearX
+	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V2 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V2; F64x2Sub; Set V3 // Block.NearX
 	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.InvNear[0]
 	Get V3; Get V4; F64x2Mul; Set V3
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Walker.Floor
 	Get V5; Get V3; F64x2Pmax; Set V3
-	Get R7; I32WrapI64; V128Load $0; Get V1; F64x2Sub; Set V7 // Block.FarX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V9 // Walker.InvFar[0]
-	Get V7; Get V9; F64x2Mul; Set V7
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V11 // Walker.Limit
-	Get V11; Get V7; F64x2Pmin; Set V7
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.NearY
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V9 // Walker.To[0]
+	Get R7; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V6 // Block.FarX
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvFar[0]
 	Get V6; Get V12; F64x2Mul; Set V6
-	Get V3; Get V6; F64x2Pmax; Set V3
-	Get R8; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V6 // Block.FarY
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvFar[1]
-	Get V6; Get V14; F64x2Mul; Set V6
-	Get V7; Get V6; F64x2Pmin; Set V7
-	Get V7; Get V3; F64x2Lt; Set V3
-	Get R5; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V7 // Block.NearX
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Pmax; Set V7
-	Get R7; I32WrapI64; V128Load $16; Get V1; F64x2Sub; Set V6 // Block.FarX
-	Get V6; Get V9; F64x2Mul; Set V6
-	Get V11; Get V6; F64x2Pmin; Set V6
-	Get R2; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V12; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Pmax; Set V7
-	Get R8; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V8 // Block.FarY
-	Get V8; Get V14; F64x2Mul; Set V8
-	Get V6; Get V8; F64x2Pmin; Set V6
-	Get V6; Get V7; F64x2Lt; Set V7
-	Get R5; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V6 // Block.NearX
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V13 // Walker.Limit
+	Get V13; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V10 // Block.NearY
+	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.InvNear[1]
+	Get V10; Get V14; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Pmax; Set V3
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V10 // Walker.To[1]
+	Get R8; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V7 // Block.FarY
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V7; Get V15; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Pmin; Set V6
+	Get V6; Get V3; F64x2Lt; Set V3
+	Get R5; I32WrapI64; V128Load $16; Get V2; F64x2Sub; Set V6 // Block.NearX
 	Get V6; Get V4; F64x2Mul; Set V6
 	Get V5; Get V6; F64x2Pmax; Set V6
-	Get R7; I32WrapI64; V128Load $32; Get V1; F64x2Sub; Set V8 // Block.FarX
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.NearY
-	Get V13; Get V12; F64x2Mul; Set V13
-	Get V6; Get V13; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V13 // Block.FarY
-	Get V13; Get V14; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Pmin; Set V8
-	Get V8; Get V6; F64x2Lt; Set V6
-	Get R5; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V8 // Block.NearX
-	Get V8; Get V4; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Pmax; Set V4
-	Get R7; I32WrapI64; V128Load $48; Get V1; F64x2Sub; Set V1 // Block.FarX
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get V11; Get V1; F64x2Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V12; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.FarY
+	Get R7; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V7 // Block.FarX
+	Get V7; Get V12; F64x2Mul; Set V7
+	Get V13; Get V7; F64x2Pmin; Set V7
+	Get R2; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V11 // Block.NearY
+	Get V11; Get V14; F64x2Mul; Set V11
+	Get V6; Get V11; F64x2Pmax; Set V6
+	Get R8; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V11 // Block.FarY
+	Get V11; Get V15; F64x2Mul; Set V11
+	Get V7; Get V11; F64x2Pmin; Set V7
+	Get V7; Get V6; F64x2Lt; Set V6
+	Get R5; I32WrapI64; V128Load $32; Get V2; F64x2Sub; Set V7 // Block.NearX
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Pmax; Set V7
+	Get R7; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V11 // Block.FarX
+	Get V11; Get V12; F64x2Mul; Set V11
+	Get V13; Get V11; F64x2Pmin; Set V11
+	Get R2; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V8 // Block.NearY
+	Get V8; Get V14; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R8; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V7 // Block.FarY
+	Get V7; Get V15; F64x2Mul; Set V7
+	Get V11; Get V7; F64x2Pmin; Set V7
+	Get V7; Get V8; F64x2Lt; Set V8
+	Get R5; I32WrapI64; V128Load $48; Get V2; F64x2Sub; Set V2 // Block.NearX
+	Get V2; Get V4; F64x2Mul; Set V2
+	Get V5; Get V2; F64x2Pmax; Set V2
+	Get R7; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V4 // Block.FarX
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V13; Get V4; F64x2Pmin; Set V4
+	Get R2; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
 	Get V5; Get V14; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Pmin; Set V1
-	Get V1; Get V4; F64x2Lt; Set V1
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V5; F64x2Pmax; Set V2
+	Get R8; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V4; Get V5; F64x2Pmin; Set V4
+	Get V4; Get V2; F64x2Lt; Set V2
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
 	Get V3; Get V0; V128Or; Set V0
-	Get V1; Get V2; V128Or; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get V2; Get V1; V128Or; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R5; Get R2; I64Const $-1; I64Xor; I64And; Set R2
 	Get R2; I64Ctz; Set R5
 	Get R5; I64Const $7; I64And; Set R5
@@ -8496,17 +8513,17 @@ step1:
 	Get R2; Get R7; I64And; Set R2
 	Get R7; I64Const $63; I64ShrU; Set R7
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
+	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V0 // partition8[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
-	Get R0; I32WrapI64; V128Load $256; Set V1 // Block.Refs
+	Get R0; I32WrapI64; V128Load $256; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Set V3 // Block.Refs
-	Get V1; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
+	Get V2; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $232 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $248 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -8544,15 +8561,15 @@ route5:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
+	Get R3; I32WrapI64; V128Load $16; Set V1 // Batch.AtNode[i]
 	Get R3; I32WrapI64; V128Load $32; Set V0 // Batch.AtNode[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	V128Const $0x300000003, $0x300000003; Set V1
-	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V3 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
-	Get V1; Get V4; I32x4Eq; Set V4
+	Get V2; Get V4; I32x4Eq; Set V4
 	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -8561,7 +8578,7 @@ route5:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
@@ -8570,19 +8587,19 @@ route5:
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
@@ -8599,7 +8616,7 @@ route5:
 step6:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -8616,122 +8633,123 @@ to_vectorDone10:
 to_vectorMissed9:
 	Block
 	Get R0; Get R2; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get V2; Get V0; F64x2Sub; Set V1
+	Get R7; I32WrapI64; V128Load $64; Set V1 // Leaf.X0
+	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V0 // Walker.Origin[0]
+	Get V1; Get V0; F64x2Sub; Set V2
 	Get R7; I32WrapI64; V128Load $192; Set V3 // Leaf.Y0
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Walker.From[1]
+	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V4 // Walker.Origin[1]
 	Get V3; Get V4; F64x2Sub; Set V5
-	Get R7; I32WrapI64; V128Load $320; Set V7 // Leaf.NormalX
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Walker.Dir[0]
-	Get V7; Get V9; F64x2Mul; Set V11
-	Get R7; I32WrapI64; V128Load $384; Set V10 // Leaf.NormalY
-	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V6 // Walker.Dir[1]
-	Get V10; Get V6; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
+	Get R7; I32WrapI64; V128Load $320; Set V9 // Leaf.NormalX
+	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Dir[0]
+	Get V9; Get V6; F64x2Mul; Set V12
+	Get R7; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
+	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V13; Get V8; F64x2Mul; Set V10
+	Get V12; Get V10; F64x2Add; Set V12
 
 	// The ray is inside if the corners are on its two sides, by more than their rounding.
-	Get V2; Get V0; F64x2Sub; Set V2
+	Get V1; Get V0; F64x2Sub; Set V1
 	Get V3; Get V4; F64x2Sub; Set V3
-	Get V2; Get V6; F64x2Mul; Set V2
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Sub; Set V12
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V1; Get V8; F64x2Mul; Set V1
+	Get V3; Get V6; F64x2Mul; Set V3
+	Get V1; Get V3; F64x2Sub; Set V10
+	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
-	Get V2; Get V3; F64x2Add; Set V2
+	Get V1; Get V3; F64x2Add; Set V1
 	Get R7; I32WrapI64; V128Load $128; Get V0; F64x2Sub; Set V0 // Leaf.X1
 	Get R7; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V3 // Leaf.Y1
-	Get V0; Get V6; F64x2Mul; Set V0
-	Get V3; Get V9; F64x2Mul; Set V3
+	Get V0; Get V8; F64x2Mul; Set V0
+	Get V3; Get V6; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Sub; Set V4
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V0; Get V3; F64x2Add; Set V0
-	Get V4; Get V12; F64x2Pmin; Set V3
-	Get V4; Get V12; F64x2Pmax; Set V4
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V2
-	Get V2; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V2; Get V3; F64x2Lt; Set V9
-	Get V4; Get V0; F64x2Lt; Set V6
-	Get V9; Get V6; V128Or; Set V9
-	Get V3; Get V0; F64x2Lt; Set V0
-	Get V2; Get V4; F64x2Lt; Set V2
-	Get V0; Get V2; V128And; Set V2
-	Get V9; V128Const $0x0, $0x0; I32x4Eq; Set V0
+	Get V1; Get V0; F64x2Add; Set V1
+	Get V1; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V1
+	Get V4; Get V10; F64x2Pmin; Set V0
+	Get V4; Get V10; F64x2Pmax; Set V3
+	Get V1; Get R1; I32WrapI64; F64Load $184; F64x2Splat; F64x2Add; Set V1 // Walker.Blur
+	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
+	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V1; Get V0; F64x2Lt; Set V6
+	Get V3; Get V4; F64x2Lt; Set V8
+	Get V6; Get V8; V128Or; Set V6
+	Get V0; Get V4; F64x2Lt; Set V0
+	Get V1; Get V3; F64x2Lt; Set V1
+	Get V0; Get V1; V128And; Set V1
+	Get V6; V128Const $0x0, $0x0; I32x4Eq; Set V0
 	Get V0; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V7; Get V1; F64x2Mul; Set V0
-	Get V10; Get V5; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Add; Set V3
-	Get V3; Get V11; F64x2Div; Set V4
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Per
-	Get V4; Get V5; F64x2Mul; Set V7
-	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V9; Get V2; F64x2Mul; Set V0
+	Get V13; Get V5; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Add; Set V3
+	Get V3; Get V12; F64x2Div; Set V4
+	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V5 // Walker.Per
+	Get V4; Get V5; F64x2Mul; Set V9
+	Get V9; V128Const $0x0, $0x0; F64x2Add; Set V9
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V0; Get V1; F64x2Add; Set V0
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V0; Get V2; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
-	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V1; Get R1; I32WrapI64; F64Load $160; F64x2Splat; F64x2Mul; Set V1 // Walker.Spread
-	Get V0; Get V1; F64x2Add; Set V0
-	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V1
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
+	Get V2; Get R1; I32WrapI64; F64Load $176; F64x2Splat; F64x2Mul; Set V2 // Walker.Spread
+	Get V0; Get V2; F64x2Add; Set V0
+	Get V0; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V2
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
-	Get V1; Get V3; F64x2Lt; Set V1
+	Get V2; Get V3; F64x2Lt; Set V2
 	Get V0; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V0
 	Get V0; Get V5; F64x2Mul; Set V0
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V3 // Walker.Start
-	Get V3; Get V7; F64x2Sub; Set V4
-	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V3; Get V9; F64x2Sub; Set V4
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
 	Get V4; Get V5; F64x2Mul; Set V4
 	Get V0; Get V4; F64x2Lt; Set V0
-	Get V7; Get V3; F64x2Lt; Set V3
-	Get V1; Get V0; V128Or; Set V0
-	Get V2; Get V3; V128And; Set V3
+	Get V9; Get V3; F64x2Lt; Set V3
+	Get V2; Get V0; V128Or; Set V0
+	Get V1; Get V3; V128And; Set V3
 	Get V3; Get V0; V128And; Set V0
-	Get V9; Get V0; V128Or; Set V0
-	Get V2; Get V1; V128And; Set V2
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $168 // Walker.Dist[i]
+	Get V6; Get V0; V128Or; Set V0
+	Get V1; Get V2; V128And; Set V1
+	Get V9; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get R1; Get R2; I64Add; I32WrapI64; Get V1; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $168; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V2; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V2; F64x2Le; Set V2 // Walker.Dist
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V0; Get V1; V128Andnot; Set V0
-	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V1 // Leaf.Faces, Walker.Skip
-	Get V2; Get V1; V128Andnot; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V0; Get V2; V128Andnot; Set V0
+	Get V1; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
+	Get V1; Get V2; V128Andnot; Set V1
+	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
+	Get SP; Get V1; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
+	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
 	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -8767,15 +8785,15 @@ route13:
 
 	// List eight walkers by what they open next.
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
+	Get R3; I32WrapI64; V128Load $304; Set V1 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; V128Load $320; Set V0 // Batch.AtLeaf[i]
 	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
-	V128Const $0x300000003, $0x300000003; Set V1
-	Get R3; I32WrapI64; V128Load $884; Get V1; V128And; Set V3 // Batch.Nexts[i]
-	Get R3; I32WrapI64; V128Load $900; Get V1; V128And; Set V1 // Batch.Nexts[i]
+	V128Const $0x300000003, $0x300000003; Set V2
+	Get R3; I32WrapI64; V128Load $884; Get V2; V128And; Set V3 // Batch.Nexts[i]
+	Get R3; I32WrapI64; V128Load $900; Get V2; V128And; Set V2 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V4
 	Get V3; Get V4; I32x4Eq; Set V5
-	Get V1; Get V4; I32x4Eq; Set V4
+	Get V2; Get V4; I32x4Eq; Set V4
 	Get V5; Get V4; I16x8NarrowI32x4S; Set V4
 	Get SP; Get V4; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V5
@@ -8784,7 +8802,7 @@ route13:
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V4 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
-	Get V2; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
+	Get V1; Get V4; I8x16Swizzle; Get V0; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V4; V128Store $0, $16 // Batch.AtNode[i]
@@ -8793,19 +8811,19 @@ route13:
 	Get R1; Get R3; I64Add; Set R1
 	V128Const $0x100000001, $0x100000001; Set V4
 	Get V3; Get V4; I32x4Eq; Set V3
-	Get V1; Get V4; I32x4Eq; Set V1
-	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
+	Get V2; Get V4; I32x4Eq; Set V2
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
-	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
+	Get R2; I32WrapI64; V128Load $0; Set V2 // pack[i]
 	Get R2; I32WrapI64; V128Load $16; Set V3 // pack[i]
-	Get V2; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Batch.AtLeaf[i]
 	Get R2; I32WrapI64; Get V0; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
@@ -8861,7 +8879,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R2
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R2
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -8957,17 +8975,17 @@ step1:
 	Get V5; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V5; Get V3; I8x16Swizzle; Get V0; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R8; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R8 // Walker.Refs[i]
 	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $256; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Set V5 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
 	Get R8; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R1; I64Sub; Set R3
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -9069,7 +9087,7 @@ to_miss8:
 to_found9:
 	Block
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R2
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R2
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R2; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
 	Get R2; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -9155,10 +9173,10 @@ to_vectorMissed11:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V3; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V1
-	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
+	Get R2; Get R7; I64Add; I32WrapI64; Get V1; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R2; Get R7; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R7; I64Const $16; I64Add; Set R7
 	Get R7; I64Const $64; I64LtU; BrIf vector10
@@ -9166,10 +9184,10 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R2; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R2; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $192; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V5 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get R1; I32WrapI64; V128Load $32; Get R2; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
@@ -9187,14 +9205,14 @@ to_vectorMissed11:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V1; I64x2ExtendLowI32x4S; Set V5
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R2; I32WrapI64; V128Load $168; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $184; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $200; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R2; I32WrapI64; V128Load $216; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R2; I32WrapI64; Get V0; V128Store $0, $168 // Walker.Dist
-	Get R2; I32WrapI64; Get V3; V128Store $0, $184 // Walker.Dist
-	Get R2; I32WrapI64; Get V5; V128Store $0, $200 // Walker.Dist
-	Get R2; I32WrapI64; Get V1; V128Store $0, $216 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5 // Walker.Dist
+	Get R2; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R2; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist
+	Get R2; I32WrapI64; Get V3; V128Store $0, $208 // Walker.Dist
+	Get R2; I32WrapI64; Get V5; V128Store $0, $224 // Walker.Dist
+	Get R2; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist
 	Get R1; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V2
 	Get V0; Get V2; F64x2Lt; Set V4
@@ -9266,10 +9284,10 @@ cull13:
 	Get R5; Get R0; I64Sub; Set R7
 	Get R7; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $584; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $608; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V3; Get V0; V128Andnot; Set V3
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R1; I32WrapI64; V128Load $600; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
+	Get R1; I32WrapI64; V128Load $624; Get R2; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -9279,21 +9297,21 @@ cull13:
 	I64Const $·partition8Table(SB); Get R7; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R1; I32WrapI64; V128Load $584; Set V0 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $600; Set V5 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $608; Set V0 // Walker.Keys[i]
+	Get R1; I32WrapI64; V128Load $624; Set V5 // Walker.Keys[i]
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $584 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V0; V128Store $0, $600 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
+	Get R1; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
 	Get R2; Get R0; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $232; Set V0 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $248; Set V5 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $256; Set V0 // Walker.Refs[i]
+	Get R1; I32WrapI64; V128Load $272; Set V5 // Walker.Refs[i]
 	Get V0; Get V1; I8x16Swizzle; Get V5; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V5; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
 	Get R7; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
 	Get R3; Get R1; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -9308,7 +9326,7 @@ cull13:
 	End                                  // to_stop
 	Get R2; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R5 // Walker.Refs[i]
+	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R1
 	Get R1; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -9438,7 +9456,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -9521,15 +9539,15 @@ step1:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $228; Set R8 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R8 // Walker.Refs[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $256; Set V0 // Block.Refs
 	Get R0; I32WrapI64; V128Load $272; Set V4 // Block.Refs
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $232 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $248 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
 	Get R8; Get R6; Get R7; I64Const $0; I64Ne; Select; Set R6
 	Get R2; Get R7; I64Sub; Set R2
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -9628,7 +9646,7 @@ to_stop:
 to_miss8:
 	Block
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $936; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $960; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -9714,10 +9732,10 @@ to_vectorMissed11:
 	Get V3; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V3; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V1
-	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $168 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V1; V128Store $0, $192 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $168 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector10
@@ -9725,10 +9743,10 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $168; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $184; Get V1; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $200; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $216; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $192; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
@@ -9742,10 +9760,10 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V3
 	Get V1; Get V3; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $168; V128Store $0, $168 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $184; V128Store $0, $184 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $200; V128Store $0, $200 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $216; V128Store $0, $216 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $192; V128Store $0, $192 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R0; I64Const $0; I64Eq; BrIf to_miss8
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R6; I64Store32 $0, $24 // Walker.Leaf
@@ -9754,7 +9772,7 @@ to_vectorMissed11:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $232; Set R6 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R3
 	Get R3; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -9889,142 +9907,145 @@ to_fetched4:
 
 step1:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R0; I32WrapI64; V128Load $416; Get V2; V128And; Set V1 // Block.Cats
-	Get R0; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $1008; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $416; Get V2; V128And; Set V1 // Block.Cats
+	Get R1; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V1; Get V0; I32x4Eq; Set V1
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R1; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
-	Get R0; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R0; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $34; Set R6 // Walker.Near[2]
+	Get R1; Get R6; I64Const $3; I64Shl; I64Add; Set R6
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
 	Get V4; Get V3; F64x2Mul; Set V4
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
-	Get V6; Get V4; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V11 // Block.FarX
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
-	Get V11; Get V7; F64x2Mul; Set V11
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Walker.Limit
-	Get V12; Get V11; F64x2Pmin; Set V11
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V9 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.NearY
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Walker.InvNear[1]
-	Get V8; Get V10; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $0; Get V9; F64x2Sub; Set V8 // Block.FarY
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V5 // Walker.Floor
+	Get V5; Get V4; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V12 // Walker.To[0]
+	Get R8; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V7 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V9 // Walker.InvFar[0]
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V10 // Walker.Limit
+	Get V10; Get V7; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V11 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V13 // Walker.InvNear[1]
+	Get V11; Get V13; F64x2Mul; Set V11
+	Get V4; Get V11; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Walker.To[1]
+	Get R9; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F64x2Mul; Set V14
+	Get V7; Get V14; F64x2Pmin; Set V7
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V14 // Walker.From[2]
+	Get R6; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V4; Get V6; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V7; Get V6; F64x2Pmin; Set V7
+	Get V7; Get V4; F64x2Lt; Set V7
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V6 // Block.NearX
+	Get V6; Get V3; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V6
+	Get R8; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V12 // Block.FarX
+	Get V12; Get V9; F64x2Mul; Set V12
+	Get V10; Get V12; F64x2Pmin; Set V12
+	Get R2; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.NearY
 	Get V8; Get V13; F64x2Mul; Set V8
-	Get V11; Get V8; F64x2Pmin; Set V11
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V15 // Walker.InvNear[2]
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V4
-	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V14 // Walker.InvFar[2]
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V11; Get V5; F64x2Pmin; Set V11
-	Get V11; Get V4; F64x2Lt; Set V11
-	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get V3; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V12
-	Get R2; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R9; I32WrapI64; V128Load $16; Get V9; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V12
-	Get R6; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Pmin; Set V12
-	Get V12; Get V6; F64x2Lt; Set V12
-	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get V3; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Floor
-	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
-	Get R2; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmax; Set V3
-	Get R9; I32WrapI64; V128Load $32; Get V9; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R6; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmax; Set V3
-	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Pmin; Set V7
-	Get V7; Get V3; F64x2Lt; Set V7
-	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V5 // Block.NearX
-	Get V5; Get R1; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[0]
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Get V5; F64x2Pmax; Set V5 // Walker.Floor
-	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R2; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V14 // Block.NearY
-	Get V14; Get V10; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Pmax; Set V10
-	Get R9; I32WrapI64; V128Load $48; Get V9; F64x2Sub; Set V9 // Block.FarY
+	Get V6; Get V8; F64x2Pmax; Set V8
+	Get R9; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V6 // Block.FarY
+	Get V6; Get V15; F64x2Mul; Set V6
+	Get V12; Get V6; F64x2Pmin; Set V12
+	Get R6; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V8; Get V6; F64x2Pmax; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V12; Get V6; F64x2Pmin; Set V12
+	Get V12; Get V8; F64x2Lt; Set V12
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V6 // Block.NearX
+	Get V6; Get V3; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R8; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V6 // Block.FarX, Walker.To[0]
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Pmin; Set V10
+	Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V6 // Block.NearY, Walker.From[1]
+	Get V6; Get V13; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R9; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V6 // Block.FarY
+	Get V6; Get V15; F64x2Mul; Set V6
+	Get V10; Get V6; F64x2Pmin; Set V10
+	Get R6; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V10; Get V6; F64x2Pmin; Set V10
+	Get V10; Get V5; F64x2Lt; Set V10
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
+	Get V0; Get V3; F64x2Mul; Set V0
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Walker.Floor
+	Get R8; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Block.FarX, Walker.To[0]
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V3; F64x2Pmin; Set V3 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V9 // Block.NearY, Walker.From[1]
 	Get V9; Get V13; F64x2Mul; Set V9
-	Get V0; Get V9; F64x2Pmin; Set V0
-	Get R6; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V9 // Block.NearZ
+	Get V0; Get V9; F64x2Pmax; Set V0
+	Get R9; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V9 // Block.FarY
 	Get V9; Get V15; F64x2Mul; Set V9
-	Get V10; Get V9; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V8 // Block.FarZ
-	Get V8; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[2]
-	Get V0; Get V8; F64x2Pmin; Set V0
-	Get V0; Get V9; F64x2Lt; Set V0
-	Get V11; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V11
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V6; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V9; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V9; F64x2Pmin; Set V3
+	Get R6; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V9 // Block.NearZ
+	Get V9; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V9 // Walker.InvNear[2]
+	Get V0; Get V9; F64x2Pmax; Set V0
+	Get R10; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V9 // Block.FarZ, Walker.To[2]
+	Get V9; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
+	Get V3; Get V9; F64x2Pmin; Set V3
+	Get V3; Get V0; F64x2Lt; Set V3
+	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V12; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V12
+	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the nearest child that passes.
 	Get V1; V128Const $0x100000000, $0x300000002; V128Or; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
-	Get V4; Get V6; V128And; Set V7
-	Get V3; Get V6; V128And; Set V6
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
+	Get V4; Get V5; V128And; Set V7
+	Get V0; Get V5; V128And; Set V5
 	Get V7; Get V1; V128Or; Set V1
-	Get V6; Get V2; V128Or; Set V2
-	Get V1; Get V11; V128Or; Set V1
-	Get V2; Get V0; V128Or; Set V2
-	Get V1; Get V2; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V0
-	Get V0; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
+	Get V5; Get V2; V128Or; Set V2
+	Get V1; Get V12; V128Or; Set V1
+	Get V2; Get V3; V128Or; Set V2
+	Get V1; Get V2; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
+	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R2
 	Get R2; I64Const $7; I64And; Set R5
 	Get R2; I64Const $31; I64ShrU; Set R2
-	Get V1; Get V0; I32x4GtS; Set V1
-	Get V2; Get V0; I32x4GtS; Set V2
+	Get V1; Get V3; I32x4GtS; Set V1
+	Get V2; Get V3; I32x4GtS; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V1
@@ -10033,81 +10054,81 @@ step1:
 	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get V4; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R8
-	Get R8; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
-	Get R8; I32WrapI64; Get V4; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R0; I32WrapI64; V128Load $384; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V4; Get V1; I8x16Swizzle; Get V0; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R8
+	Get R8; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R8; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R8 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V1; V128Store $0, $320 // Walker.Refs[i]
 	Get R8; Get R5; Get R2; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R2; I64Sub; Set R3
-	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R7; Get R0; I64LtU; BrIf step1
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R7; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
-	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Batch.Spent
+	Get R1; Get R7; I64Add; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Prefetch
+	Get R1; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R1
 
 fetch3:
 	Loop
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf fetch3
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf fetch3
 	End                                  // fetch3
 	End                                  // to_fetched4
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
 	Get R3; I32WrapI64; V128Load $32; Set V1 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V6
+	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
-	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R1; Get R3; I64Add; Set R1
+	Get R0; Get R3; I64Add; Set R0
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -10126,10 +10147,10 @@ route5:
 	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route5
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 	Get R4; I32WrapI64; I64Load32U $4; Set R7 // Batch.Leaves
@@ -10138,13 +10159,13 @@ route5:
 
 step6:
 	Loop
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $1008; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
 	I64Const $0; Set R2
 
 vector8:
@@ -10155,76 +10176,78 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R2; I64Add; Set R6
+	Get R1; Get R2; I64Add; Set R6
 	Get R6; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V1 // Walker.From[0]
+	Get V2; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Sub; Set V1 // Walker.Origin[0]
 	Get R6; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get V0; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Sub; Set V4 // Walker.Origin[1]
 	Get R6; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get V3; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
-	Get R6; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
-	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
-	Get V11; Get V7; F64x2Mul; Set V12
-	Get R6; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
-	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
-	Get V9; Get V8; F64x2Mul; Set V9
-	Get V12; Get V9; F64x2Add; Set V12
-	Get R6; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V10 // Walker.Dir[2]
-	Get V9; Get V10; F64x2Mul; Set V9
-	Get V12; Get V9; F64x2Add; Set V12
+	Get V3; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Sub; Set V5 // Walker.Origin[2]
+	Get R6; I32WrapI64; V128Load $640; Set V12 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V7 // Walker.Dir[0]
+	Get V12; Get V7; F64x2Mul; Set V9
+	Get R6; I32WrapI64; V128Load $704; Set V10 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V8 // Walker.Dir[1]
+	Get V10; Get V8; F64x2Mul; Set V10
+	Get V9; Get V10; F64x2Add; Set V9
+	Get R6; I32WrapI64; V128Load $768; Set V10 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V11 // Walker.Dir[2]
+	Get V10; Get V11; F64x2Mul; Set V10
+	Get V9; Get V10; F64x2Add; Set V9
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V8; Get V6; F64x2Mul; Set V9
-	Get V10; Get V4; F64x2Mul; Set V13
-	Get V9; Get V13; F64x2Sub; Set V9
-	Get V10; Get V1; F64x2Mul; Set V10
-	Get V7; Get V6; F64x2Mul; Set V13
+	Get V8; Get V5; F64x2Mul; Set V10
+	Get V11; Get V4; F64x2Mul; Set V13
 	Get V10; Get V13; F64x2Sub; Set V10
+	Get V11; Get V1; F64x2Mul; Set V11
+	Get V7; Get V5; F64x2Mul; Set V13
+	Get V11; Get V13; F64x2Sub; Set V11
 	Get V7; Get V4; F64x2Mul; Set V7
 	Get V8; Get V1; F64x2Mul; Set V8
 	Get V7; Get V8; F64x2Sub; Set V7
 	Get R6; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
 	Get R6; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R6; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V5 // Leaf.Z1
-	Get V9; Get V8; F64x2Mul; Set V8
-	Get V10; Get V13; F64x2Mul; Set V13
+	Get R6; I32WrapI64; V128Load $512; Get V3; F64x2Sub; Set V14 // Leaf.Z1
+	Get V10; Get V8; F64x2Mul; Set V8
+	Get V11; Get V13; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
-	Get V7; Get V5; F64x2Mul; Set V13
+	Get V7; Get V14; F64x2Mul; Set V13
 	Get V8; Get V13; F64x2Add; Set V8
 	Get V2; Get R6; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
 	Get V0; Get R6; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
 	Get V3; Get R6; I32WrapI64; V128Load $576; F64x2Sub; Set V3 // Leaf.Z2
-	Get V9; Get V2; F64x2Mul; Set V2
-	Get V10; Get V0; F64x2Mul; Set V0
+	Get V10; Get V2; F64x2Mul; Set V2
+	Get V11; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
 	Get V7; Get V3; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V12; Get R6; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V9; Get R6; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
 	Get V0; Get V8; F64x2Sub; Set V0
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
 	Get V3; Get V7; F64x2Add; Set V3
 	Get R6; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
 	Get V3; Get V7; F64x2Add; Set V3
-	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V9 // Walker.Spread
-	Get V9; Get V9; F64x2Add; Set V10
-	Get V3; Get V10; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $224; F64x2Splat; Set V10 // Walker.Spread
+	Get V10; Get V10; F64x2Add; Set V11
+	Get V3; Get V11; F64x2Mul; Set V3
 	Get V3; Get V7; F64x2Mul; Set V3
-	Get V2; Get V8; F64x2Pmin; Set V7
-	Get V0; Get V7; F64x2Pmin; Set V7
+	Get V7; Get R0; I32WrapI64; F64Load $232; F64x2Splat; F64x2Mul; Set V7 // Walker.Blur
+	Get V2; Get V8; F64x2Pmin; Set V11
+	Get V0; Get V11; F64x2Pmin; Set V11
 	Get V2; Get V8; F64x2Pmax; Set V2
 	Get V0; Get V2; F64x2Pmax; Set V2
 	Get V3; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
+	Get V0; Get V7; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V0; Get V7; F64x2Lt; Set V8
-	Get V2; Get V3; F64x2Lt; Set V10
-	Get V8; Get V10; V128Or; Set V8
-	Get V7; Get V3; F64x2Lt; Set V3
+	Get V0; Get V11; F64x2Lt; Set V7
+	Get V2; Get V3; F64x2Lt; Set V8
+	Get V7; Get V8; V128Or; Set V7
+	Get V11; Get V3; F64x2Lt; Set V3
 	Get V0; Get V2; F64x2Lt; Set V2
 	Get V3; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
@@ -10232,161 +10255,161 @@ to_vectorMissed9:
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V11; Get V1; F64x2Mul; Set V1
+	Get V12; Get V1; F64x2Mul; Set V1
 	Get R6; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
-	Get R6; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get R6; I32WrapI64; V128Load $768; Get V5; F64x2Mul; Set V4 // Leaf.NormalZ
 	Get V1; Get V0; F64x2Add; Set V3
 	Get V3; Get V4; F64x2Add; Set V3
-	Get V3; Get V12; F64x2Div; Set V6
-	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V11 // Walker.Per
-	Get V6; Get V11; F64x2Mul; Set V7
-	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V3; Get V9; F64x2Div; Set V5
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V12 // Walker.Per
+	Get V5; Get V12; F64x2Mul; Set V8
+	Get V8; V128Const $0x0, $0x0; F64x2Add; Set V8
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get V1; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V1
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
+	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V0; Get V10; F64x2Mul; Set V0
 	Get V1; Get V0; F64x2Add; Set V1
 	Get V1; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V1; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V1
-	Get V1; Get V11; F64x2Mul; Set V1
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
-	Get V4; Get V7; F64x2Sub; Set V3
-	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
-	Get V3; Get V6; F64x2Mul; Set V3
+	Get V1; Get V12; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get V4; Get V8; F64x2Sub; Set V3
+	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
+	Get V3; Get V5; F64x2Mul; Set V3
 	Get V1; Get V3; F64x2Lt; Set V1
-	Get V7; Get V4; F64x2Lt; Set V4
+	Get V8; Get V4; F64x2Lt; Set V4
 	Get V0; Get V1; V128Or; Set V1
-	Get V8; Get V4; V128And; Set V4
+	Get V7; Get V4; V128And; Set V4
 	Get V4; Get V1; V128And; Set V1
 	Get V2; Get V1; V128Or; Set V2
-	Get V8; Get V0; V128And; Set V1
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V7; Get V0; V128And; Set V1
+	Get V8; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V1; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V1 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V1; Get V0; V128Andnot; Set V1
-	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V4
 	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R0
+	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
 	Get V1; I64x2ExtendLowI32x4S; Set V0
 	Get V1; I64x2ExtendHighI32x4S; Set V1
 	Get V2; I64x2ExtendLowI32x4S; Set V4
 	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $208 // Walker.Dist
-	Get R1; I32WrapI64; Get V1; V128Store $0, $224 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
+	Get R0; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
+	Get R0; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Dist
+	Get R0; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Dist
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	I64Const $2; Set R2
-	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R2; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64LtU; BrIf step6
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R7; Get R1; I64LtU; BrIf step6
 	End                                  // step6
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
-	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Batch.Spent
+	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Prefetch
+	Get R1; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R1
 
 fetch11:
 	Loop
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf fetch11
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf fetch11
 	End                                  // fetch11
 	End                                  // to_fetched12
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; V128Load $320; Set V1 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V6
+	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
-	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R1; Get R3; I64Add; Set R1
+	Get R0; Get R3; I64Add; Set R0
 	V128Const $0x100000001, $0x100000001; Set V3
-	Get V4; Get V3; I32x4Eq; Set V6
+	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
-	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $304 // Batch.AtLeaf[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $320 // Batch.AtLeaf[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
 	Get R4; I32WrapI64; I64Load32U $592; Set R3 // Batch.Hits
@@ -10409,10 +10432,10 @@ route13:
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R4; I32WrapI64; Get R3; I64Store32 $0, $592 // Batch.Hits
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route13
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf route13
 	End                                  // route13
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
 	Get R4; I32WrapI64; I64Load32U $592; Set R7 // Batch.Hits
@@ -10424,21 +10447,21 @@ step14:
 
 to_doubt:
 	Block
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R0 // Batch.AtHit[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $596; Set R1 // Batch.AtHit[i]
+	Get R11; Get R1; I64Const $1008; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
 	I64Const $3; Set R2
 
 	// Put the next ref back on the stack, since it may lie beyond the hit.
 	Get R3; I64Const $1; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
+	Get R0; I32WrapI64; I64Load32U $24; Set R5 // Walker.Leaf
 	V128Const $0x0, $0x0; Set V2
-	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
@@ -10449,21 +10472,21 @@ to_doubt:
 	Get R6; I64Const $0; I64Ne; BrIf to_doubt
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $240; Get R1; I32WrapI64; V128Load $208; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get R1; I32WrapI64; V128Load $224; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $272; Get R0; I32WrapI64; V128Load $240; F64x2Pmin; Set V1 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get R0; I32WrapI64; V128Load $256; F64x2Pmin; Set V0 // Walker.Dist, Walker.Dist
 	Get V0; Get V1; F64x2Pmin; Set V1
 	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get V1; V128Const $0x3ff0004000000000, $0x3ff0004000000000; F64x2Mul; Set V0
-	Get R1; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
+	Get R0; I32WrapI64; Get V0; F64x2ExtractLane $0, $0; F64Store $0, $160 // Walker.Limit
 	Get R5; I64Const $-8; I64And; Set R5
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
 	Get V1; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
-	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Eq; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Eq; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V1; F64x2Eq; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V1; F64x2Eq; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V1; F64x2Eq; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V1; F64x2Eq; Set V1 // Walker.Dist
 	Get V0; Get V4; I16x8NarrowI32x4S; Set V0
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get V0; Get V1; I16x8NarrowI32x4S; Set V1
@@ -10472,13 +10495,13 @@ to_doubt:
 	Get V1; Get V0; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R2
 	Get R2; I64Ctz; Set R2
-	Get R0; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R0 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R1 // Leaf.Faces[i]
+	Get R0; I32WrapI64; I64Load32U $16; Set R6 // Walker.Face
 	Get R5; Get R2; I64Or; Set R5
-	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Lt; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Lt; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Lt; Set V1 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Lt; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V2; F64x2Lt; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V2; F64x2Lt; Set V2 // Walker.Dist
 	Get V1; Get V0; I16x8NarrowI32x4S; Set V1
 	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
@@ -10486,13 +10509,13 @@ to_doubt:
 	V128Const $0x0, $0x0; Set V1
 	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
 	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
-	Get R1; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
-	Get R2; Get R5; Get R6; Get R0; I64LtU; Select; Set R5
-	Get R6; Get R0; Get R6; Get R0; I64LtU; Select; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $16 // Walker.Face
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R0
+	Get R1; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
+	Get R0; I32WrapI64; I64Load32U $20; Set R2 // Walker.Addr
+	Get R2; Get R5; Get R6; Get R1; I64LtU; Select; Set R5
+	Get R6; Get R1; Get R6; Get R1; I64LtU; Select; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $16 // Walker.Face
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
+	I64Const $1; Set R1
 
 	// A loop's cursor.
 	Get R3; Set R5
@@ -10502,14 +10525,14 @@ cull16:
 	Loop
 
 	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R5; Get R0; I64Sub; Set R6
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R5; Get R1; I64Sub; Set R6
 	Get R6; I32WrapI64; I32x4Splat; Set V2
 	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $656; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V1; Get V0; V128Andnot; Set V1
 	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R2; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
+	Get R2; I32WrapI64; V128Load $672; Get R0; I32WrapI64; F32Load $164; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Limit
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
@@ -10519,89 +10542,89 @@ cull16:
 	I64Const $·partition8Table(SB); Get R6; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V1 // partition8[i]
-	Get R2; I32WrapI64; V128Load $624; Set V0 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $672; Set V4 // Walker.Keys[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V3; V128Store $0, $624 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V0; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $272; Set V0 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
+	Get R0; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Walker.Refs[i]
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R2
+	Get R2; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R5; I64LtU; BrIf cull16
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R5; I64LtU; BrIf cull16
 	End                                  // cull16
-	I64Const $0; Set R0
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R2 // Walker.Refs[i]
+	I64Const $0; Set R1
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R2 // Walker.Refs[i]
 	End                                  // to_doubt
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	Get R4; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R2; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R7; I64Const $1; I64Add; Set R7
-	Get R4; I32WrapI64; I64Load32U $592; Set R0 // Batch.Hits
-	Get R7; Get R0; I64LtU; BrIf step14
+	Get R4; I32WrapI64; I64Load32U $592; Set R1 // Batch.Hits
+	Get R7; Get R1; I64LtU; BrIf step14
 	End                                  // step14
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R7; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
-	Get R0; I64Const $0; I64Eq; BrIf to_fetched18
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Batch.Spent
+	Get R1; Get R7; I64Add; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Prefetch
+	Get R1; I64Const $0; I64Eq; BrIf to_fetched18
+	I64Const $0; Set R1
 
 fetch17:
 	Loop
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf fetch17
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf fetch17
 	End                                  // fetch17
 	End                                  // to_fetched18
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $592 // Batch.Hits
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $592 // Batch.Hits
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route19:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $596; Set V2 // Batch.AtHit[i]
 	Get R3; I32WrapI64; V128Load $612; Set V1 // Batch.AtHit[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V3
-	Get V4; Get V3; I32x4Eq; Set V6
+	Get V4; Get V3; I32x4Eq; Set V5
 	Get V0; Get V3; I32x4Eq; Set V3
-	Get V6; Get V3; I16x8NarrowI32x4S; Set V3
+	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V3; Get V6; I8x16NarrowI16x8S; Set V3
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V3 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V5 // pack[i]
 	Get V2; Get V3; I8x16Swizzle; Get V1; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V1; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V5
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V3; V128Store $0, $16 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V5; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R1; Get R3; I64Add; Set R1
+	Get R0; Get R3; I64Add; Set R0
 	V128Const $0x100000001, $0x100000001; Set V3
 	Get V4; Get V3; I32x4Eq; Set V4
 	Get V0; Get V3; I32x4Eq; Set V0
@@ -10620,17 +10643,17 @@ route19:
 	Get R2; I32WrapI64; Get V1; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R7; I64LtU; BrIf route19
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R7; I64LtU; BrIf route19
 	End                                  // route19
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed15
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R7 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R7; Get R0; I64Or; Set R7
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R7; Get R1; I64Or; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_done
 	Get R4; I32WrapI64; I64Load32U $12; Set R7 // Batch.Spent
 	Get R7; I64Const $2048; I64LtU; BrIf round
@@ -10671,121 +10694,124 @@ to_fetched4:
 
 step1:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R0; I32WrapI64; V128Load $416; Get V2; V128And; Set V3 // Block.Cats
-	Get R0; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R1 // Batch.AtNode[i]
+	Get R11; Get R1; I64Const $1008; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
+	Get R1; I32WrapI64; V128Load $416; Get V2; V128And; Set V3 // Block.Cats
+	Get R1; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I32x4Eq; Set V3
 	Get V2; Get V0; I32x4Eq; Set V2
 
 	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R1; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
-	Get R0; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R1; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
-	Get R0; Get R7; I64Const $3; I64Shl; I64Add; Set R7
-	Get R1; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
-	Get R0; Get R8; I64Const $3; I64Shl; I64Add; Set R8
-	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R0; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R0; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
+	Get R0; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R5
+	Get R0; I32WrapI64; I64Load8U $33; Set R2 // Walker.Near[1]
+	Get R1; Get R2; I64Const $3; I64Shl; I64Add; Set R2
+	Get R0; I32WrapI64; I64Load8U $34; Set R7 // Walker.Near[2]
+	Get R1; Get R7; I64Const $3; I64Shl; I64Add; Set R7
+	Get R0; I32WrapI64; I64Load8U $35; Set R8 // Walker.Far[0]
+	Get R1; Get R8; I64Const $3; I64Shl; I64Add; Set R8
+	Get R0; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
+	Get R1; Get R9; I64Const $3; I64Shl; I64Add; Set R9
+	Get R0; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
+	Get R1; Get R10; I64Const $3; I64Shl; I64Add; Set R10
+	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Walker.InvNear[0]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V1 // Walker.InvNear[0]
 	Get V4; Get V1; F64x2Mul; Set V4
-	Get R1; I32WrapI64; F64Load $152; F64x2Splat; Set V6 // Walker.Floor
-	Get V6; Get V4; F64x2Pmax; Set V4
-	Get R8; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V10 // Block.FarX
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Walker.InvFar[0]
-	Get V10; Get V7; F64x2Mul; Set V10
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
-	Get V9; Get V10; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V11 // Walker.From[1]
-	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.NearY
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V7 // Walker.Floor
+	Get V7; Get V4; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V13 // Walker.To[0]
+	Get R8; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V8 // Block.FarX
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Walker.InvFar[0]
 	Get V8; Get V12; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R9; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V8 // Block.FarY
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V13 // Walker.InvFar[1]
-	Get V8; Get V13; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmin; Set V10
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V14 // Walker.InvNear[2]
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Pmax; Set V4
-	Get R10; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get R1; I32WrapI64; F64Load $144; F64x2Splat; Set V15 // Walker.InvFar[2]
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmin; Set V10
-	Get V10; Get V4; F64x2Lt; Set V4
-	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V10 // Block.NearX
-	Get V10; Get V1; F64x2Mul; Set V10
-	Get V6; Get V10; F64x2Pmax; Set V10
-	Get R8; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V12; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmax; Set V10
-	Get R9; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmin; Set V9
-	Get R7; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmax; Set V10
-	Get R10; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmin; Set V9
-	Get V9; Get V10; F64x2Lt; Set V10
-	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V9 // Block.NearX
-	Get V9; Get V1; F64x2Mul; Set V9
-	Get V6; Get V9; F64x2Pmax; Set V9
-	Get R8; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V7; F64x2Mul; Set V7
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmin; Set V7 // Walker.Limit
-	Get R2; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.NearY
-	Get V5; Get V12; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V9
-	Get R9; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V13; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Pmin; Set V7
-	Get R7; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Pmax; Set V9
-	Get R10; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V5 // Block.FarZ
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Pmin; Set V7
-	Get V7; Get V9; F64x2Lt; Set V7
-	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V9 // Block.NearX
-	Get V9; Get V1; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Pmax; Set V1
-	Get R8; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.FarX
-	Get V0; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V0 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F64Load $160; F64x2Splat; Get V0; F64x2Pmin; Set V0 // Walker.Limit
-	Get R2; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.NearY
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V9 // Walker.Limit
+	Get V9; Get V8; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V5 // Walker.From[1]
+	Get R2; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V10 // Block.NearY
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V11 // Walker.InvNear[1]
+	Get V10; Get V11; F64x2Mul; Set V10
+	Get V4; Get V10; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V10 // Walker.To[1]
+	Get R9; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V14 // Block.FarY
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
+	Get V14; Get V15; F64x2Mul; Set V14
+	Get V8; Get V14; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V14 // Walker.From[2]
+	Get R7; I32WrapI64; V128Load $0; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V4; Get V6; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V8; Get V6; F64x2Pmin; Set V8
+	Get V8; Get V4; F64x2Lt; Set V4
+	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V8 // Block.NearX
+	Get V8; Get V1; F64x2Mul; Set V8
+	Get V7; Get V8; F64x2Pmax; Set V8
+	Get R8; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V6 // Block.FarX
 	Get V6; Get V12; F64x2Mul; Set V6
-	Get V1; Get V6; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V6 // Block.FarY
-	Get V6; Get V13; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Pmin; Set V0
-	Get R7; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V6 // Block.NearZ
-	Get V6; Get V14; F64x2Mul; Set V6
-	Get V1; Get V6; F64x2Pmax; Set V1
-	Get R10; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V6 // Block.FarZ
+	Get V9; Get V6; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.NearY
+	Get V5; Get V11; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Pmax; Set V8
+	Get R9; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V5 // Block.FarY
+	Get V5; Get V15; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Pmin; Set V5
+	Get R7; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V8; Get V6; F64x2Pmax; Set V8
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V5; Get V6; F64x2Pmin; Set V5
+	Get V5; Get V8; F64x2Lt; Set V8
+	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V5 // Block.NearX
+	Get V5; Get V1; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Pmax; Set V5
+	Get R8; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V6 // Block.FarX
+	Get V6; Get V12; F64x2Mul; Set V6
+	Get V9; Get V6; F64x2Pmin; Set V9
+	Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V6 // Block.NearY, Walker.From[1]
+	Get V6; Get V11; F64x2Mul; Set V6
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R9; I32WrapI64; V128Load $32; Get V10; F64x2Sub; Set V6 // Block.FarY
 	Get V6; Get V15; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Pmin; Set V0
-	Get V0; Get V1; F64x2Lt; Set V0
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
+	Get V9; Get V6; F64x2Pmin; Set V9
+	Get R7; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V6 // Block.NearZ
+	Get V6; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V6 // Walker.InvNear[2]
+	Get V5; Get V6; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V6 // Walker.To[2]
+	Get R10; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V6 // Block.FarZ
+	Get V6; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V9; Get V6; F64x2Pmin; Set V9
+	Get V9; Get V5; F64x2Lt; Set V9
+	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
+	Get V0; Get V1; F64x2Mul; Set V0
+	Get V7; Get V0; F64x2Pmax; Set V0
+	Get R8; I32WrapI64; V128Load $48; Get V13; F64x2Sub; Set V1 // Block.FarX
+	Get V1; Get V12; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V1; F64x2Pmin; Set V1 // Walker.Limit
+	Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V7 // Block.NearY, Walker.From[1]
+	Get V7; Get V11; F64x2Mul; Set V7
+	Get V0; Get V7; F64x2Pmax; Set V0
+	Get R9; I32WrapI64; V128Load $48; Get V10; F64x2Sub; Set V7 // Block.FarY
+	Get V7; Get V15; F64x2Mul; Set V7
+	Get V1; Get V7; F64x2Pmin; Set V1
+	Get R7; I32WrapI64; V128Load $48; Get V14; F64x2Sub; Set V7 // Block.NearZ
+	Get V7; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V7 // Walker.InvNear[2]
+	Get V0; Get V7; F64x2Pmax; Set V0
+	Get R10; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V7 // Block.FarZ, Walker.To[2]
+	Get V7; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V7 // Walker.InvFar[2]
+	Get V1; Get V7; F64x2Pmin; Set V1
+	Get V1; Get V0; F64x2Lt; Set V0
+	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
 
 	// Take the first child that passes.
 	I64Const $255; Set R5
@@ -10805,76 +10831,76 @@ step1:
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V2 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R0; I32WrapI64; V128Load $384; Set V0 // Block.Refs
-	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R8 // Walker.Refs[i]
+	Get R1; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
+	Get R1; I32WrapI64; V128Load $384; Set V0 // Block.Refs
+	Get R1; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get V0; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V2; V128Store $0, $272 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
+	Get R1; I32WrapI64; Get V3; V128Store $0, $320 // Walker.Refs[i]
 	Get R8; Get R5; Get R7; I64Const $0; I64Ne; Select; Set R5
 	Get R3; Get R7; I64Sub; Set R3
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
-	Get R3; Get R0; I64Add; Set R3
+	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
+	Get R3; Get R1; I64Add; Set R3
 	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R5; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
-	Get R6; Get R0; I64LtU; BrIf step1
+	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R6; Get R1; I64LtU; BrIf step1
 	End                                  // step1
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
-	Get R0; I64Const $0; I64Eq; BrIf to_fetched4
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Batch.Spent
+	Get R1; Get R6; I64Add; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Prefetch
+	Get R1; I64Const $0; I64Eq; BrIf to_fetched4
+	I64Const $0; Set R1
 
 fetch3:
 	Loop
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf fetch3
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; Get R6; I64LtU; BrIf fetch3
 	End                                  // fetch3
 	End                                  // to_fetched4
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route5:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $16; Set V2 // Batch.AtNode[i]
 	Get R3; I32WrapI64; V128Load $32; Set V3 // Batch.AtNode[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
-	Get V4; Get V1; I32x4Eq; Set V6
+	Get V4; Get V1; I32x4Eq; Set V7
 	Get V0; Get V1; I32x4Eq; Set V1
-	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V7; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V1; Get V7; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V7 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get V3; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R1; Get R3; I64Add; Set R1
+	Get R0; Get R3; I64Add; Set R0
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -10893,10 +10919,10 @@ route5:
 	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route5
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R6; I64LtU; BrIf route5
 	End                                  // route5
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed2
 	Get R4; I32WrapI64; I64Load32U $4; Set R6 // Batch.Leaves
@@ -10905,13 +10931,13 @@ route5:
 
 step6:
 	Loop
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R11; Get R0; I64Const $976; I64Mul; I64Add; Set R1
-	Get R12; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
-	Get R0; Get R5; I64Const $3; I64Shl; I64Add; Set R0
-	Get R0; I64Const $8; I64Sub; Set R0
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R1 // Batch.AtLeaf[i]
+	Get R11; Get R1; I64Const $1008; I64Mul; I64Add; Set R0
+	Get R12; Get R1; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R1 // slabs[i]
+	Get R0; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
+	Get R0; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
+	Get R1; Get R5; I64Const $3; I64Shl; I64Add; Set R1
+	Get R1; I64Const $8; I64Sub; Set R1
 	I64Const $0; Set R2
 
 vector8:
@@ -10922,76 +10948,78 @@ to_vectorDone10:
 
 to_vectorMissed9:
 	Block
-	Get R0; Get R2; I64Add; Set R7
+	Get R1; Get R2; I64Add; Set R7
 	Get R7; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
+	Get V2; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Sub; Set V3 // Walker.Origin[0]
 	Get R7; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get V0; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Walker.From[1]
+	Get V0; Get R0; I32WrapI64; F64Load $176; F64x2Splat; F64x2Sub; Set V4 // Walker.Origin[1]
 	Get R7; I32WrapI64; V128Load $448; Set V1 // Leaf.Z0
-	Get V1; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V6 // Walker.From[2]
-	Get R7; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
-	Get R1; I32WrapI64; F64Load $168; F64x2Splat; Set V7 // Walker.Dir[0]
-	Get V10; Get V7; F64x2Mul; Set V9
-	Get R7; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get R1; I32WrapI64; F64Load $176; F64x2Splat; Set V8 // Walker.Dir[1]
-	Get V11; Get V8; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V9
-	Get R7; I32WrapI64; V128Load $768; Set V11 // Leaf.NormalZ
-	Get R1; I32WrapI64; F64Load $184; F64x2Splat; Set V12 // Walker.Dir[2]
-	Get V11; Get V12; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Add; Set V9
+	Get V1; Get R0; I32WrapI64; F64Load $184; F64x2Splat; F64x2Sub; Set V7 // Walker.Origin[2]
+	Get R7; I32WrapI64; V128Load $640; Set V13 // Leaf.NormalX
+	Get R0; I32WrapI64; F64Load $192; F64x2Splat; Set V8 // Walker.Dir[0]
+	Get V13; Get V8; F64x2Mul; Set V12
+	Get R7; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
+	Get R0; I32WrapI64; F64Load $200; F64x2Splat; Set V5 // Walker.Dir[1]
+	Get V9; Get V5; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
+	Get R7; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
+	Get R0; I32WrapI64; F64Load $208; F64x2Splat; Set V10 // Walker.Dir[2]
+	Get V9; Get V10; F64x2Mul; Set V9
+	Get V12; Get V9; F64x2Add; Set V12
 
 	// The ray is inside if it is on the same side of all edges, by more than their rounding.
-	Get V8; Get V6; F64x2Mul; Set V11
-	Get V12; Get V4; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Sub; Set V11
-	Get V12; Get V3; F64x2Mul; Set V12
-	Get V7; Get V6; F64x2Mul; Set V13
-	Get V12; Get V13; F64x2Sub; Set V12
-	Get V7; Get V4; F64x2Mul; Set V7
-	Get V8; Get V3; F64x2Mul; Set V8
-	Get V7; Get V8; F64x2Sub; Set V7
-	Get R7; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V8 // Leaf.X1
-	Get R7; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V13 // Leaf.Y1
-	Get R7; I32WrapI64; V128Load $512; Get V1; F64x2Sub; Set V5 // Leaf.Z1
-	Get V11; Get V8; F64x2Mul; Set V8
-	Get V12; Get V13; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
-	Get V7; Get V5; F64x2Mul; Set V13
-	Get V8; Get V13; F64x2Add; Set V8
+	Get V5; Get V7; F64x2Mul; Set V9
+	Get V10; Get V4; F64x2Mul; Set V11
+	Get V9; Get V11; F64x2Sub; Set V9
+	Get V10; Get V3; F64x2Mul; Set V10
+	Get V8; Get V7; F64x2Mul; Set V11
+	Get V10; Get V11; F64x2Sub; Set V10
+	Get V8; Get V4; F64x2Mul; Set V8
+	Get V5; Get V3; F64x2Mul; Set V5
+	Get V8; Get V5; F64x2Sub; Set V8
+	Get R7; I32WrapI64; V128Load $128; Get V2; F64x2Sub; Set V5 // Leaf.X1
+	Get R7; I32WrapI64; V128Load $320; Get V0; F64x2Sub; Set V11 // Leaf.Y1
+	Get R7; I32WrapI64; V128Load $512; Get V1; F64x2Sub; Set V14 // Leaf.Z1
+	Get V9; Get V5; F64x2Mul; Set V5
+	Get V10; Get V11; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Add; Set V5
+	Get V8; Get V14; F64x2Mul; Set V11
+	Get V5; Get V11; F64x2Add; Set V5
 	Get V2; Get R7; I32WrapI64; V128Load $192; F64x2Sub; Set V2 // Leaf.X2
 	Get V0; Get R7; I32WrapI64; V128Load $384; F64x2Sub; Set V0 // Leaf.Y2
 	Get V1; Get R7; I32WrapI64; V128Load $576; F64x2Sub; Set V1 // Leaf.Z2
-	Get V11; Get V2; F64x2Mul; Set V2
-	Get V12; Get V0; F64x2Mul; Set V0
+	Get V9; Get V2; F64x2Mul; Set V2
+	Get V10; Get V0; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V7; Get V1; F64x2Mul; Set V0
+	Get V8; Get V1; F64x2Mul; Set V0
 	Get V2; Get V0; F64x2Add; Set V2
-	Get V9; Get R7; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
-	Get V0; Get V8; F64x2Sub; Set V0
+	Get V12; Get R7; I32WrapI64; V128Load $832; F64x2Mul; Set V0 // Leaf.Scale
+	Get V0; Get V5; F64x2Sub; Set V0
 	Get V0; Get V2; F64x2Sub; Set V0
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R7; I32WrapI64; V128Load $896; Set V7 // Leaf.Size
-	Get V1; Get V7; F64x2Add; Set V1
-	Get R1; I32WrapI64; F64Load $200; F64x2Splat; Set V11 // Walker.Spread
-	Get V11; Get V11; F64x2Add; Set V12
-	Get V1; Get V12; F64x2Mul; Set V1
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V2; Get V8; F64x2Pmin; Set V7
-	Get V0; Get V7; F64x2Pmin; Set V7
-	Get V2; Get V8; F64x2Pmax; Set V2
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
+	Get V1; Get V8; F64x2Add; Set V1
+	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
+	Get V1; Get V8; F64x2Add; Set V1
+	Get R7; I32WrapI64; V128Load $896; Set V8 // Leaf.Size
+	Get V1; Get V8; F64x2Add; Set V1
+	Get R0; I32WrapI64; F64Load $224; F64x2Splat; Set V9 // Walker.Spread
+	Get V9; Get V9; F64x2Add; Set V10
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get V1; Get V8; F64x2Mul; Set V1
+	Get V8; Get R0; I32WrapI64; F64Load $232; F64x2Splat; F64x2Mul; Set V8 // Walker.Blur
+	Get V2; Get V5; F64x2Pmin; Set V10
+	Get V0; Get V10; F64x2Pmin; Set V10
+	Get V2; Get V5; F64x2Pmax; Set V2
 	Get V0; Get V2; F64x2Pmax; Set V2
 	Get V1; V128Const $0x3cd8000000000000, $0x3cd8000000000000; F64x2Mul; Set V0
+	Get V0; Get V8; F64x2Add; Set V0
 	Get V0; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V0
 	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V0; Get V7; F64x2Lt; Set V8
-	Get V2; Get V1; F64x2Lt; Set V12
-	Get V8; Get V12; V128Or; Set V8
-	Get V7; Get V1; F64x2Lt; Set V1
+	Get V0; Get V10; F64x2Lt; Set V8
+	Get V2; Get V1; F64x2Lt; Set V5
+	Get V8; Get V5; V128Or; Set V8
+	Get V10; Get V1; F64x2Lt; Set V1
 	Get V0; Get V2; F64x2Lt; Set V2
 	Get V1; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; I32x4Eq; Set V0
@@ -10999,137 +11027,137 @@ to_vectorMissed9:
 	Get R8; I64Const $0; I64Eq; BrIf to_vectorMissed9
 
 	// Where the ray meets the plane, and how far rounding could have moved that.
-	Get V10; Get V3; F64x2Mul; Set V3
+	Get V13; Get V3; F64x2Mul; Set V3
 	Get R7; I32WrapI64; V128Load $704; Get V4; F64x2Mul; Set V0 // Leaf.NormalY
-	Get R7; I32WrapI64; V128Load $768; Get V6; F64x2Mul; Set V4 // Leaf.NormalZ
+	Get R7; I32WrapI64; V128Load $768; Get V7; F64x2Mul; Set V4 // Leaf.NormalZ
 	Get V3; Get V0; F64x2Add; Set V1
 	Get V1; Get V4; F64x2Add; Set V1
-	Get V1; Get V9; F64x2Div; Set V6
-	Get R1; I32WrapI64; F64Load $192; F64x2Splat; Set V10 // Walker.Per
-	Get V6; Get V10; F64x2Mul; Set V7
-	Get V7; V128Const $0x0, $0x0; F64x2Add; Set V7
+	Get V1; Get V12; F64x2Div; Set V7
+	Get R0; I32WrapI64; F64Load $216; F64x2Splat; Set V13 // Walker.Per
+	Get V7; Get V13; F64x2Mul; Set V5
+	Get V5; V128Const $0x0, $0x0; F64x2Add; Set V5
 	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V3
 	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V3; V128Const $0x170000000000000, $0x170000000000000; F64x2Add; Set V3
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V0; Get V11; F64x2Mul; Set V0
+	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V0; Get V9; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V3; V128Const $0x3e80000000000000, $0x3e80000000000000; F64x2Mul; Set V0
 	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
 	Get V0; Get V4; F64x2Lt; Set V0
 	Get V3; V128Const $0x3d90000000000000, $0x3d90000000000000; F64x2Mul; Set V3
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
-	Get V4; Get V7; F64x2Sub; Set V1
-	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
-	Get V1; Get V6; F64x2Mul; Set V1
+	Get V3; Get V13; F64x2Mul; Set V3
+	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V4 // Walker.Start
+	Get V4; Get V5; F64x2Sub; Set V1
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V1; Get V7; F64x2Mul; Set V1
 	Get V3; Get V1; F64x2Lt; Set V3
-	Get V7; Get V4; F64x2Lt; Set V4
+	Get V5; Get V4; F64x2Lt; Set V4
 	Get V0; Get V3; V128Or; Set V3
 	Get V8; Get V4; V128And; Set V4
 	Get V4; Get V3; V128And; Set V3
 	Get V2; Get V3; V128Or; Set V2
 	Get V8; Get V0; V128And; Set V3
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
+	Get V5; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get R1; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; Get V2; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone10
 	End                                  // to_vectorMissed9
-	Get R1; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R0; Get R2; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone10
 	Get R2; I64Const $16; I64Add; Set R2
 	Get R2; I64Const $64; I64LtU; BrIf vector8
 	End                                  // vector8
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V2; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V2 // Walker.Dist
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
+	Get R0; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V3 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V0 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $272; Get V2; F64x2Le; Set V4 // Walker.Dist
+	Get R0; I32WrapI64; V128Load $288; Get V2; F64x2Le; Set V2 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V3; Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V3; Get V0; V128Andnot; Set V3
-	Get V2; Get R0; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R0; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
+	Get V2; Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
 	Get V2; Get V0; V128Andnot; Set V2
 	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
 	Get SP; Get V2; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V3
 	Get V2; Get V3; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
+	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R0; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
+	Get R0; I32WrapI64; Get R1; I64Store32 $0, $28 // Walker.Lanes
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R5 // Walker.Refs[i]
+	Get R0; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
 	I64Const $3; Set R2
-	Get R2; Get R5; Get R0; I64Const $0; I64Ne; Select; Set R0
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
+	Get R2; Get R5; Get R1; I64Const $0; I64Ne; Select; Set R1
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R1; I64Store32 $0, $884 // Batch.Nexts[i]
+	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
+	Get R0; I32WrapI64; Get R3; I64Store32 $0, $4 // Walker.Top
 	Get R6; I64Const $1; I64Add; Set R6
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64LtU; BrIf step6
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R6; Get R1; I64LtU; BrIf step6
 	End                                  // step6
-	Get R4; I32WrapI64; I64Load32U $12; Set R0 // Batch.Spent
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $12 // Batch.Spent
-	Get R4; I32WrapI64; I64Load32U $8; Set R0 // Batch.Prefetch
-	Get R0; I64Const $0; I64Eq; BrIf to_fetched12
-	I64Const $0; Set R0
+	Get R4; I32WrapI64; I64Load32U $12; Set R1 // Batch.Spent
+	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $12 // Batch.Spent
+	Get R4; I32WrapI64; I64Load32U $8; Set R1 // Batch.Prefetch
+	Get R1; I64Const $0; I64Eq; BrIf to_fetched12
+	I64Const $0; Set R1
 
 fetch11:
 	Loop
-	Get R0; I64Const $1; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf fetch11
+	Get R1; I64Const $1; I64Add; Set R1
+	Get R1; Get R6; I64LtU; BrIf fetch11
 	End                                  // fetch11
 	End                                  // to_fetched12
-	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
-	Get R0; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
-	I64Const $0; Set R0
-	Get R4; I32WrapI64; Get R0; I64Store32 $0, $4 // Batch.Leaves
-	Get R4; I32WrapI64; I64Load32U $0; Set R1 // Batch.Nodes
+	Get R4; Get R6; I64Const $2; I64Shl; I64Add; Set R1
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $884 // Batch.Nexts[i]
+	Get R1; I32WrapI64; V128Const $0x300000003, $0x300000003; V128Store $0, $900 // Batch.Nexts[i]
+	I64Const $0; Set R1
+	Get R4; I32WrapI64; Get R1; I64Store32 $0, $4 // Batch.Leaves
+	Get R4; I32WrapI64; I64Load32U $0; Set R0 // Batch.Nodes
 	Get R4; I32WrapI64; I64Load32U $4; Set R5 // Batch.Leaves
 
 route13:
 	Loop
 
 	// List eight walkers by what they open next.
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $304; Set V2 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; V128Load $320; Set V3 // Batch.AtLeaf[i]
-	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R3
+	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R3
 	V128Const $0x300000003, $0x300000003; Set V0
 	Get R3; I32WrapI64; V128Load $884; Get V0; V128And; Set V4 // Batch.Nexts[i]
 	Get R3; I32WrapI64; V128Load $900; Get V0; V128And; Set V0 // Batch.Nexts[i]
 	V128Const $0x0, $0x0; Set V1
-	Get V4; Get V1; I32x4Eq; Set V6
+	Get V4; Get V1; I32x4Eq; Set V7
 	Get V0; Get V1; I32x4Eq; Set V1
-	Get V6; Get V1; I16x8NarrowI32x4S; Set V1
+	Get V7; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V1; Get V6; I8x16NarrowI16x8S; Set V1
+	V128Const $0x0, $0x0; Set V7
+	Get V1; Get V7; I8x16NarrowI16x8S; Set V1
 	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
 	I64Const $·packTable(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; V128Load $0; Set V1 // pack[i]
-	Get R2; I32WrapI64; V128Load $16; Set V6 // pack[i]
+	Get R2; I32WrapI64; V128Load $16; Set V7 // pack[i]
 	Get V2; Get V1; I8x16Swizzle; Get V3; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
-	Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V6
-	Get R4; Get R1; I64Const $2; I64Shl; I64Add; Set R2
+	Get V3; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; Set V7
+	Get R4; Get R0; I64Const $2; I64Shl; I64Add; Set R2
 	Get R2; I32WrapI64; Get V1; V128Store $0, $16 // Batch.AtNode[i]
-	Get R2; I32WrapI64; Get V6; V128Store $0, $32 // Batch.AtNode[i]
+	Get R2; I32WrapI64; Get V7; V128Store $0, $32 // Batch.AtNode[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R1; Get R3; I64Add; Set R1
+	Get R0; Get R3; I64Add; Set R0
 	V128Const $0x100000001, $0x100000001; Set V1
 	Get V4; Get V1; I32x4Eq; Set V4
 	Get V0; Get V1; I32x4Eq; Set V0
@@ -11148,17 +11176,17 @@ route13:
 	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Batch.AtLeaf[i]
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R5; Get R3; I64Add; Set R5
-	Get R0; I64Const $8; I64Add; Set R0
-	Get R0; Get R6; I64LtU; BrIf route13
+	Get R1; I64Const $8; I64Add; Set R1
+	Get R1; Get R6; I64LtU; BrIf route13
 	End                                  // route13
-	Get R4; I32WrapI64; Get R1; I64Store32 $0, $0 // Batch.Nodes
+	Get R4; I32WrapI64; Get R0; I64Store32 $0, $0 // Batch.Nodes
 	Get R4; I32WrapI64; Get R5; I64Store32 $0, $4 // Batch.Leaves
 	End                                  // to_passed7
 
 	// Go on while there are walkers and fuel.
 	Get R4; I32WrapI64; I64Load32U $0; Set R6 // Batch.Nodes
-	Get R4; I32WrapI64; I64Load32U $4; Set R0 // Batch.Leaves
-	Get R6; Get R0; I64Or; Set R6
+	Get R4; I32WrapI64; I64Load32U $4; Set R1 // Batch.Leaves
+	Get R6; Get R1; I64Or; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_done
 	Get R4; I32WrapI64; I64Load32U $12; Set R6 // Batch.Spent
 	Get R6; I64Const $2048; I64LtU; BrIf round
@@ -11200,7 +11228,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $1008; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -11321,17 +11349,17 @@ step1:
 	Get V4; Get V1; I8x16Swizzle; Get V2; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V4; Get V3; I8x16Swizzle; Get V2; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
-	Get R4; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R4 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $672 // Walker.Keys[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R4 // Walker.Refs[i]
 	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R6 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $384; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Set V4 // Block.Refs
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $320 // Walker.Refs[i]
 	Get R4; Get R6; Get R2; I64Const $0; I64Ne; Select; Set R6
 	Get R3; Get R2; I64Sub; Set R3
 	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -11433,7 +11461,7 @@ to_miss8:
 to_found9:
 	Block
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $1008; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R6 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R3 // Walker.Top
@@ -11694,10 +11722,10 @@ to_vectorMissed11:
 	Get V1; Get V4; F64x2Pmin; Set V4
 	Get V4; Get V1; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
 	Get V2; Get V1; F64x2Pmax; Set V1
-	Get R1; Get R8; I64Add; I32WrapI64; Get V1; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R8; I64Add; I32WrapI64; Get V1; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R8; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R8; I64Const $16; I64Add; Set R8
 	Get R8; I64Const $64; I64LtU; BrIf vector10
@@ -11705,10 +11733,10 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V1 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V1; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V1; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V1; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V1; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V1; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V1; F64x2Le; Set V1 // Walker.Dist
 	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V1; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
 	Get V3; Get R2; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
@@ -11726,14 +11754,14 @@ to_vectorMissed11:
 	Get V3; I64x2ExtendHighI32x4S; Set V3
 	Get V1; I64x2ExtendLowI32x4S; Set V4
 	Get V1; I64x2ExtendHighI32x4S; Set V1
-	Get R1; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $208 // Walker.Dist
-	Get R1; I32WrapI64; Get V3; V128Store $0, $224 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V1; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $240 // Walker.Dist
+	Get R1; I32WrapI64; Get V3; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Dist
+	Get R1; I32WrapI64; Get V1; V128Store $0, $288 // Walker.Dist
 	Get R2; I64Const $0; I64Eq; BrIf to_miss8
 	V128Const $0x0, $0x0; Set V0
 	Get V2; Get V0; F64x2Lt; Set V5
@@ -11805,10 +11833,10 @@ cull13:
 	Get R6; Get R0; I64Sub; Set R8
 	Get R8; I32WrapI64; I32x4Splat; Set V1
 	Get V1; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R2; I32WrapI64; V128Load $624; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V3; Get V2; V128Andnot; Set V3
 	Get V1; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V1
-	Get R2; I32WrapI64; V128Load $640; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
+	Get R2; I32WrapI64; V128Load $672; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
 	Get V1; Get V2; V128Andnot; Set V1
 	Get V3; Get V1; I16x8NarrowI32x4S; Set V1
 	Get SP; Get V1; V128Store $0, $0     // pin
@@ -11818,21 +11846,21 @@ cull13:
 	I64Const $·partition8Table(SB); Get R8; I64Const $5; I64Shl; I64Add; Set R4
 	Get R4; I32WrapI64; V128Load $0; Set V1 // partition8[i]
 	Get R4; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R2; I32WrapI64; V128Load $624; Set V2 // Walker.Keys[i]
-	Get R2; I32WrapI64; V128Load $640; Set V4 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $656; Set V2 // Walker.Keys[i]
+	Get R2; I32WrapI64; V128Load $672; Set V4 // Walker.Keys[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $624 // Walker.Keys[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $640 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V0; V128Store $0, $656 // Walker.Keys[i]
+	Get R2; I32WrapI64; Get V2; V128Store $0, $672 // Walker.Keys[i]
 	Get R1; Get R0; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; V128Load $272; Set V2 // Walker.Refs[i]
-	Get R2; I32WrapI64; V128Load $288; Set V4 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $304; Set V2 // Walker.Refs[i]
+	Get R2; I32WrapI64; V128Load $320; Set V4 // Walker.Refs[i]
 	Get V2; Get V1; I8x16Swizzle; Get V4; Get V1; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V1
 	Get V2; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R3; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V1; V128Store $0, $272 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $288 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V1; V128Store $0, $304 // Walker.Refs[i]
+	Get R2; I32WrapI64; Get V3; V128Store $0, $320 // Walker.Refs[i]
 	Get R8; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
 	Get R3; Get R2; I64Add; Set R3
 	Get R0; I64Const $8; I64Add; Set R0
@@ -11847,7 +11875,7 @@ cull13:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R3; I64Const $1; I64Sub; Set R3
-	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R6 // Walker.Refs[i]
+	Get R1; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R6 // Walker.Refs[i]
 	I64Const $3; Set R2
 	Get R2; Get R6; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R5; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]
@@ -11977,7 +12005,7 @@ to_fetched4:
 step1:
 	Loop
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $16; Set R0 // Batch.AtNode[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $1008; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -12085,15 +12113,15 @@ step1:
 	I64Const $·partition8Table(SB); Get R3; I64Const $5; I64Shl; I64Add; Set R8
 	Get R8; I32WrapI64; V128Load $0; Set V4 // partition8[i]
 	Get R8; I32WrapI64; V128Load $16; Set V8 // partition8[i]
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $268; Set R8 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R8 // Walker.Refs[i]
 	Get R0; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R7 // Block.Refs[i]
 	Get R0; I32WrapI64; V128Load $384; Set V2 // Block.Refs
 	Get R0; I32WrapI64; V128Load $400; Set V1 // Block.Refs
 	Get V2; Get V4; I8x16Swizzle; Get V1; Get V4; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
 	Get V2; Get V8; I8x16Swizzle; Get V1; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
 	Get R1; Get R2; I64Const $2; I64Shl; I64Add; Set R0
-	Get R0; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Refs[i]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V4; V128Store $0, $304 // Walker.Refs[i]
+	Get R0; I32WrapI64; Get V8; V128Store $0, $320 // Walker.Refs[i]
 	Get R8; Get R7; Get R4; I64Const $0; I64Ne; Select; Set R7
 	Get R2; Get R4; I64Sub; Set R2
 	Get R3; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R0
@@ -12192,7 +12220,7 @@ to_stop:
 to_miss8:
 	Block
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R0 // Batch.AtLeaf[i]
-	Get R9; Get R0; I64Const $976; I64Mul; I64Add; Set R1
+	Get R9; Get R0; I64Const $1008; I64Mul; I64Add; Set R1
 	Get R10; Get R0; I64Const $3; I64Shl; I64Add; I32WrapI64; I64Load $0; Set R0 // slabs[i]
 	Get R1; I32WrapI64; I64Load32U $0; Set R7 // Walker.Next
 	Get R1; I32WrapI64; I64Load32U $4; Set R2 // Walker.Top
@@ -12453,10 +12481,10 @@ to_vectorMissed11:
 	Get V4; Get V1; F64x2Pmin; Set V1
 	Get V1; Get V4; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
 	Get V2; Get V4; F64x2Pmax; Set V4
-	Get R1; Get R3; I64Add; I32WrapI64; Get V4; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V4; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone12
 	End                                  // to_vectorMissed11
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $208 // Walker.Dist[i]
+	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
 	End                                  // to_vectorDone12
 	Get R3; I64Const $16; I64Add; Set R3
 	Get R3; I64Const $64; I64LtU; BrIf vector10
@@ -12464,10 +12492,10 @@ to_vectorMissed11:
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
 	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V4 // Walker.Best
-	Get R1; I32WrapI64; V128Load $208; Get V4; F64x2Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $224; Get V4; F64x2Le; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V1 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V4 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $240; Get V4; F64x2Le; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V4; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V4; F64x2Le; Set V1 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V4; F64x2Le; Set V4 // Walker.Dist
 	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
 	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
 	Get V8; Get R0; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
@@ -12481,10 +12509,10 @@ to_vectorMissed11:
 	V128Const $0x0, $0x0; Set V8
 	Get V4; Get V8; I8x16NarrowI16x8S; Set V4
 	Get V4; I8x16Bitmask; I64ExtendI32U; Set R0
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $208; V128Store $0, $208 // Walker.Dist, Walker.Dist
-	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $224; V128Store $0, $224 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $240; V128Store $0, $240 // Walker.Dist, Walker.Dist
 	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $256; V128Store $0, $256 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $272; V128Store $0, $272 // Walker.Dist, Walker.Dist
+	Get R1; I32WrapI64; Get R1; I32WrapI64; V128Load $288; V128Store $0, $288 // Walker.Dist, Walker.Dist
 	Get R0; I64Const $0; I64Eq; BrIf to_miss8
 	Get R1; I32WrapI64; Get R0; I64Store32 $0, $28 // Walker.Lanes
 	Get R1; I32WrapI64; Get R7; I64Store32 $0, $24 // Walker.Leaf
@@ -12493,7 +12521,7 @@ to_vectorMissed11:
 	End                                  // to_stop
 	Get R1; I32WrapI64; I64Load32U $28; Set R0 // Walker.Lanes
 	Get R2; I64Const $1; I64Sub; Set R2
-	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $272; Set R7 // Walker.Refs[i]
+	Get R1; Get R2; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R7 // Walker.Refs[i]
 	I64Const $3; Set R3
 	Get R3; Get R7; Get R0; I64Const $0; I64Ne; Select; Set R0
 	Get R5; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; Get R0; I64Store32 $0, $884 // Batch.Nexts[i]

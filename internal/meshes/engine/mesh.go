@@ -40,19 +40,19 @@ func (m *Mesh[T, V]) Weights(face int32, p *V) V { return m.core.Weights(face, p
 func (m *Mesh[T, V]) First(q *broadside.Query[T, V], hitOut *Hit[T, V]) (ok bool) {
 	hitOut.Face = -1
 	p := unwrap.Query(q)
-	return (p.Shape.Settled() || p.Valid()) && m.core.First(p, hitOut) // Valid is too long to inline
+	return (p.Shape.Settled() || p.Valid()) && m.core.First(p, nil, hitOut) // Valid is too long to inline
 }
 
 // Any reports whether a face matches.
 func (m *Mesh[T, V]) Any(q *broadside.Query[T, V]) bool {
 	p := unwrap.Query(q)
-	return (p.Shape.Settled() || p.Valid()) && m.core.Any(p)
+	return (p.Shape.Settled() || p.Valid()) && m.core.Any(p, nil)
 }
 
 // AppendHits appends each face that matches, once, in the order of First.
 func (m *Mesh[T, V]) AppendHits(dst []Hit[T, V], q *broadside.Query[T, V]) []Hit[T, V] {
 	if p := unwrap.Query(q); p.Valid() {
-		return m.core.AppendHits(dst, p)
+		return m.core.AppendHits(dst, p, nil)
 	}
 	return dst
 }
@@ -62,7 +62,7 @@ func (m *Mesh[T, V]) FirstBatch(hits []Hit[T, V], qs []broadside.Query[T, V]) er
 	if err := meshes.CheckBatch(len(hits), qs); err != nil {
 		return err
 	}
-	meshes.FirstOfEach(hits, []*meshes.Mesh[T, V]{&m.core}, unwrap.Queries(qs))
+	m.core.Batch(hits, nil, unwrap.Queries(qs))
 	return nil
 }
 
@@ -71,7 +71,7 @@ func (m *Mesh[T, V]) AnyBatch(found []bool, qs []broadside.Query[T, V]) error {
 	if err := meshes.CheckBatch(len(found), qs); err != nil {
 		return err
 	}
-	meshes.AnyOfEach(found, []*meshes.Mesh[T, V]{&m.core}, unwrap.Queries(qs))
+	m.core.Batch(nil, found, unwrap.Queries(qs))
 	return nil
 }
 

@@ -11,11 +11,11 @@ import (
 // have moved t by half of abi.RayMargin, the face is in doubt. So the caller's exact arithmetic makes every close call.
 func ray[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], leaf *abi.Leaf[T, V], lane int) T {
 	dir, normal := geom.Of[T](&w.Dir), leaf.Normal(lane)
-	m := leaf.Corner(0, lane).Sub(geom.Of[T](&w.From))
+	m := leaf.Corner(0, lane).Sub(geom.Of[T](&w.Origin))
 	approach := normal.Dot(dir)
 	var inside, outside bool
-	if len(w.From) == 2 {
-		outside, inside = signs(segmentSides(m, leaf.Corner(1, lane).Sub(geom.Of[T](&w.From)), dir))
+	if len(w.Origin) == 2 {
+		outside, inside = signs(segmentSides(m, leaf.Corner(1, lane).Sub(geom.Of[T](&w.Origin)), dir, w.Blur))
 	} else {
 		inside, outside = signs(triangleSides(w, leaf, lane, m, approach))
 	}
@@ -56,13 +56,13 @@ func triangleSides[T broadside.Float, V broadside.Vec[T]](w *abi.Walker[T, V], l
 	// In this order, the bound overflows before a side can.
 	size := leaf.Row(abi.SizeRow)[lane&7]
 	bound := T((m.Magnitude()+size)*(w.Spread+w.Spread)) * size
-	return min(a, b, c), -min(-a, -b, -c), T(bound * (abi.SideNoise3 / 2 * abi.Epsilon[T]()))
+	return min(a, b, c), -min(-a, -b, -c), T(bound*(abi.SideNoise3/2*abi.Epsilon[T]())) + T(size*w.Blur)
 }
 
 // segmentSides finds the side of the ray on which each corner lies, given the ways to them, and a bound on
 // the error. The ray is inside if they differ.
-func segmentSides[T broadside.Float](m, n, dir geom.Vec[T]) (least, most, noise T) {
+func segmentSides[T broadside.Float](m, n, dir geom.Vec[T], blur T) (least, most, noise T) {
 	mLeft, mRight, nLeft, nRight := T(m.X*dir.Y), T(m.Y*dir.X), T(n.X*dir.Y), T(n.Y*dir.X)
 	bound := geom.Abs(mLeft) + geom.Abs(mRight) + (geom.Abs(nLeft) + geom.Abs(nRight))
-	return min(mLeft-mRight, nLeft-nRight), -min(mRight-mLeft, nRight-nLeft), T(bound * (abi.SideNoise2 * abi.Epsilon[T]()))
+	return min(mLeft-mRight, nLeft-nRight), -min(mRight-mLeft, nRight-nLeft), T(bound*(abi.SideNoise2*abi.Epsilon[T]())) + blur
 }

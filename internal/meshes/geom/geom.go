@@ -85,6 +85,14 @@ func Abs[T query.Float](x T) T {
 	return T(math.Float32frombits(math.Float32bits(float32(x)) &^ (1 << 31)))
 }
 
+// WithSign returns x, which is not negative, with the sign of another number.
+func WithSign[T query.Float](x, sign T) T {
+	if unsafe.Sizeof(x) == 8 {
+		return T(math.Copysign(float64(x), float64(sign)))
+	}
+	return T(math.Float32frombits(math.Float32bits(float32(x)) | math.Float32bits(float32(sign))&(1<<31)))
+}
+
 // Shrinker returns the power of two that brings x, which is not negative, to between 2 and 4.
 // A denormal x ends up smaller.
 func Shrinker[T query.Float](x T) T {
