@@ -166,7 +166,7 @@ func (t *faceTest) distance() *term {
 		return t.point()
 	case abi.EachOverlap:
 		return t.overlap()
-	case abi.FirstBall, abi.FirstCapsule:
+	case abi.FirstCapsule:
 		return t.cast()
 	}
 	pass, _ := t.passOwnBox()

@@ -7,7 +7,6 @@ import (
 )
 
 func (t *faceTest) cast() *term {
-	long := t.k.search() == abi.FirstCapsule
 	radius, travel, way := t.splat(t.capsule("Radius")), t.splat(t.capsule("Travel")), t.splatVec(t.capsule("Z"))
 	pass, least := t.passOwnBox()
 
@@ -18,10 +17,7 @@ func (t *faceTest) cast() *term {
 	level := t.equal(approach, nil)
 	behind := t.or(t.less(nil, approach), t.and(level, t.less(height, nil)))
 	height, rise = t.negateIf(behind, height), t.negateIf(behind, rise)
-	low, high := height, height
-	if long {
-		low, high = t.add(height, t.min(rise, nil)), t.add(height, t.max(rise, nil))
-	}
+	low, high := t.add(height, t.min(rise, nil)), t.add(height, t.max(rise, nil))
 	lift := t.mul(radius, size)
 	rest := t.mul(lift, t.number(1-abi.RestNoise*t.k.mesh.epsilon))
 	toPlane := t.div(t.sub(low, lift), t.abs(approach))
@@ -36,34 +32,26 @@ func (t *faceTest) cast() *term {
 	for i := range t.k.Dims {
 		t.comment(fmt.Sprintf("Corner %d.", i))
 		b.corner(corners[i])
-		if long {
-			b.corner(t.minus(corners[i], back))
-			b.axisEdge(corners[i])
-		}
+		b.corner(t.minus(corners[i], back))
+		b.axisEdge(corners[i])
 	}
 	var lengths [3]*term
 	for i := range t.edges() {
 		t.comment(fmt.Sprintf("Edge %d.", i))
 		p := corners[i]
 		e := t.minus(corners[after(i)], p)
-		starts := []triple{p}
-		if long {
-			starts = append(starts, t.minus(p, back))
-			if t.k.Dims == 3 {
-				b.side(p, e, back)
-			}
+		if t.k.Dims == 3 {
+			b.side(p, e, back)
 		}
-		lengths[i] = b.edges(e, starts)
+		lengths[i] = b.edges(e, []triple{p, t.minus(p, back)})
 	}
 	first := t.max(toPlane, b.first)
 
 	if t.k.Dims == 3 {
 		t.comment("The capsule may land inside all edges.")
 		landing := t.scale(way, toPlane)
-		if long {
-			otherEnd := t.less(rise, nil)
-			landing = t.each(func(axis int) *term { return t.add(landing[axis], t.and(otherEnd, t.splatAt(t.capsule("Axis"), axis))) })
-		}
+		otherEnd := t.less(rise, nil)
+		landing = t.each(func(axis int) *term { return t.add(landing[axis], t.and(otherEnd, t.splatAt(t.capsule("Axis"), axis))) })
 		margin := t.mul(t.mul(reach, t.epsilons(abi.EdgeNoise)), size)
 		lands := t.less(t.number(-inf), toPlane)
 		for i := range t.edges() {

@@ -12,7 +12,7 @@ import (
 var searchNames = []string{
 	abi.FirstRay: "FirstRay", abi.EachRay: "EachRay", abi.FirstPoint: "FirstPoint", abi.EachPoint: "EachPoint",
 	abi.FirstSweep: "FirstSweep", abi.EachBox: "EachBox", abi.EachOverlap: "EachOverlap",
-	abi.FirstBall: "FirstBall", abi.FirstCapsule: "FirstCapsule",
+	abi.FirstCapsule: "FirstCapsule",
 }
 
 // searchesUpTo returns the cases of a driver that serves the searches up to one.

@@ -79,7 +79,7 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 	var w abi.Walker[T, V]
 	m.startCast(&w, c, delta, mask, limit)
 	var shape abi.Capsule[T, V]
-	search := castShape(&shape, c, delta)
+	castShape(&shape, c, delta)
 	a, b, move := geom.Of[T](&c.A).Wide(), geom.Of[T](&c.B).Wide(), geom.Of[T](delta).Wide()
 	travel := float64(shape.Travel)
 
@@ -87,7 +87,7 @@ func (m *Mesh[T, V]) Cast(c *broadside.Capsule[T, V], delta *V, mask uint32, lim
 	epsilon := float64(abi.Epsilon[T]())
 	level := min(float64(4*epsilon*travel), float64(c.Radius)/1024) + float64(travel*0x1p-50)
 	var f facet
-	for m.advance(search, &w, &shape) {
+	for m.advance(abi.FirstCapsule, &w, &shape) {
 		leaf, lane := m.leaf(w.Leaf), takeLane(&w)
 		if t := w.Dist[lane]; t != abi.Doubt {
 			offer(&w, leaf, lane, t)

@@ -17,27 +17,25 @@ func overlapShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V
 	shape.Length = T(length)
 }
 
-// castShape sets up the shape of a valid capsule and a move that is not zero, and returns the search.
-func castShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V], delta *V) abi.Search {
+// castShape sets up the shape of a valid capsule and a move that is not zero.
+func castShape[T broadside.Float, V broadside.Vec[T]](shape *abi.Capsule[T, V], c *broadside.Capsule[T, V], delta *V) {
 	z, travel := geom.Unit(geom.Of[T](delta).Wide())
 	x, y := basis(z, len(c.A))
-	search := abi.FirstBall
-	if axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide()); axis != (vec{}) {
-		// Turn the frame about Z until the axis has no Y.
-		turn, across := geom.Unit(vec{X: axis.Dot(x), Y: axis.Dot(y)})
-		if across > 0 {
-			x, y = x.Scale(turn.X).Add(y.Scale(turn.Y)), y.Scale(turn.X).Sub(x.Scale(turn.Y))
-		}
-		along, length := geom.Unit(vec{X: across, Z: axis.Dot(z)})
-		geom.Put[T](&shape.Axis, axis)
-		shape.AxisX, shape.AxisZ, shape.AlongX, shape.AlongZ = T(across), T(axis.Dot(z)), T(along.X), T(along.Z)
-		shape.Length, search = T(length), abi.FirstCapsule
+	axis := geom.Of[T](&c.B).Wide().Sub(geom.Of[T](&c.A).Wide())
+	// Turn the frame about Z until the axis has no Y.
+	turn, across := geom.Unit(vec{X: axis.Dot(x), Y: axis.Dot(y)})
+	if across > 0 {
+		x, y = x.Scale(turn.X).Add(y.Scale(turn.Y)), y.Scale(turn.X).Sub(x.Scale(turn.Y))
 	}
+	along, length := geom.Unit(vec{X: across, Z: axis.Dot(z)})
+	geom.Put[T](&shape.Axis, axis)
+	shape.AxisX, shape.AxisZ = T(across), T(axis.Dot(z))
+	shape.AlongX, shape.AlongZ = T(along.X), T(along.Z)
+	shape.Length = T(length)
 	geom.Put[T](&shape.X, x)
 	geom.Put[T](&shape.Y, y)
 	geom.Put[T](&shape.Z, z)
 	shape.A, shape.Radius, shape.Travel = c.A, c.Radius, T(travel)
-	return search
 }
 
 // basis completes a direction of unit length to a frame, as Duff and others (2017) do. In 2D, y is zero.

@@ -162,7 +162,8 @@ func (w *world[T, V]) setUp(walker *abi.Walker[T, V], shape *abi.Capsule[T, V]) 
 	case w.OneIn(2):
 		c := w.capsule()
 		w.mesh.startCast(walker, c, &delta, w.mask(), 1)
-		return castShape(shape, c, &delta)
+		castShape(shape, c, &delta)
+		return abi.FirstCapsule
 	}
 	return w.start(walker, !w.OneIn(3))
 }

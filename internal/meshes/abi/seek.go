@@ -22,7 +22,6 @@ const (
 	FirstSweep   // leaves every face whose box passes to Go
 	EachBox      // likewise
 	EachOverlap  // finds the contacts of a Capsule that stands still
-	FirstBall    // a Capsule that moves, whose ends are the same
 	FirstCapsule // a Capsule that moves
 )
 
@@ -38,7 +37,7 @@ func (s Search) IsRay() bool { return s <= EachRay }
 func (s Search) IsBox() bool { return EachBox <= s && s <= EachOverlap }
 
 // Moves reports whether s tests boxes by the slab test. A search of a point measures their distance.
-func (s Search) Moves() bool { return s.IsRay() || s == FirstSweep || s >= FirstBall }
+func (s Search) Moves() bool { return s.IsRay() || s == FirstSweep || s == FirstCapsule }
 
 const (
 	// Depth is the size of a walk's stack. A build makes no tree that needs over MaxWaiting entries.

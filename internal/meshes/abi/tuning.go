@@ -39,7 +39,7 @@ const (
 
 // LeafCost returns the fuel that a leaf costs: about how many nodes take as long.
 func (s Search) LeafCost() int {
-	if s >= FirstBall {
+	if s == FirstCapsule {
 		return 16
 	}
 	return 4

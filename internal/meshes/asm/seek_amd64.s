@@ -2444,400 +2444,6 @@ done:
 	VZEROUPPER
 	RET
 
-// seekFirstBall2F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F32AVX2(SB), NOSPLIT, $0-24
-	MOVQ w+0(FP), AX
-	MOVQ slab+8(FP), CX
-	MOVQ c+16(FP), DX
-	MOVL (AX), BX                        // Walker.Next
-	MOVL 4(AX), SI                       // Walker.Top
-	MOVQ $+0, DI
-	MOVL DI, 28(AX)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMPQ DI, $+1024
-	JCC done
-	TESTQ $+1, BX
-	JNE leaf
-	ADDQ $+1, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS 8(AX), Y0               // Walker.Mask
-	VPAND 160(R8), Y0, Y0                // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(AX), BX                   // Walker.Near[0]
-	MOVBLZX 33(AX), R9                   // Walker.Near[1]
-	MOVBLZX 35(AX), R10                  // Walker.Far[0]
-	MOVBLZX 36(AX), R11                  // Walker.Far[1]
-	VMOVUPS (R8)(BX*4), Y1               // Block.NearX
-	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS 64(AX), Y2              // Walker.InvNear[0]
-	VMULPS Y2, Y1, Y1
-	VBROADCASTSS 40(AX), Y2              // Walker.Start
-	VMAXPS Y2, Y1, Y1
-	VMOVUPS (R8)(R10*4), Y2              // Block.FarX
-	VBROADCASTSS 56(AX), Y3              // Walker.To[0]
-	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 72(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 44(AX), Y3              // Walker.Best
-	VMINPS Y3, Y2, Y2
-	VMOVUPS (R8)(R9*4), Y3               // Block.NearY
-	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 68(AX), Y4              // Walker.InvNear[1]
-	VMULPS Y4, Y3, Y3
-	VMAXPS Y1, Y3, Y1
-	VMOVUPS (R8)(R11*4), Y3              // Block.FarY
-	VBROADCASTSS 60(AX), Y4              // Walker.To[1]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 76(AX), Y4              // Walker.InvFar[1]
-	VMULPS Y4, Y3, Y3
-	VMINPS Y2, Y3, Y2
-	VCMPPS $0x11, Y1, Y2, Y2
-
-	// Take the nearest child that passes.
-	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y2, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y2
-	VPMINUD Y2, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VMOVD X3, R9
-	MOVQ R9, BX
-	ANDQ $+7, BX
-	SHRQ $0x1f, R9
-	VPCMPGTD Y3, Y0, Y0
-	VMOVMSKPS Y0, R10
-	LEAQ partition4<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 144(AX)(SI*4), R11              // Walker.Refs[i]
-	MOVL 128(R8)(BX*4), BX               // Block.Refs[i]
-	VPERMD 128(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
-	CMPQ R9, $+0
-	CMOVQNE R11, BX
-	SUBQ R9, SI
-	POPCNTL R10, R8
-	ADDQ R8, SI
-	JMP next
-
-leaf:
-	// Test the faces of a leaf.
-	TESTQ $+2, BX
-	JNE done
-	ADDQ $+16, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	SUBQ $+8, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	VMOVUPS 64(R8), Y0                   // Leaf.X0
-	VMOVUPS 96(R8), Y1                   // Leaf.X1
-	VMINPS Y1, Y0, Y2
-	VMAXPS Y1, Y0, Y3
-	VBROADCASTSS 64(AX), Y4              // Walker.InvNear[0]
-	VBLENDVPS Y4, Y3, Y2, Y5
-	VBLENDVPS Y4, Y2, Y3, Y2
-	VBROADCASTSS 48(AX), Y3              // Walker.From[0]
-	VSUBPS Y3, Y5, Y3
-	VMULPS Y4, Y3, Y3
-	VBROADCASTSS 40(AX), Y4              // Walker.Start
-	VMAXPS Y4, Y3, Y3
-	VBROADCASTSS 56(AX), Y4              // Walker.To[0]
-	VSUBPS Y4, Y2, Y2
-	VBROADCASTSS 72(AX), Y4              // Walker.InvFar[0]
-	VMULPS Y4, Y2, Y2
-	VBROADCASTSS 44(AX), Y4              // Walker.Best
-	VMINPS Y4, Y2, Y2
-	VMOVUPS 128(R8), Y4                  // Leaf.Y0
-	VMOVUPS 160(R8), Y5                  // Leaf.Y1
-	VMINPS Y5, Y4, Y6
-	VMAXPS Y5, Y4, Y5
-	VBROADCASTSS 68(AX), Y7              // Walker.InvNear[1]
-	VBLENDVPS Y7, Y5, Y6, Y8
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VBROADCASTSS 52(AX), Y6              // Walker.From[1]
-	VSUBPS Y6, Y8, Y6
-	VMULPS Y7, Y6, Y6
-	VMAXPS Y3, Y6, Y3
-	VBROADCASTSS 60(AX), Y6              // Walker.To[1]
-	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 76(AX), Y6              // Walker.InvFar[1]
-	VMULPS Y6, Y5, Y5
-	VMINPS Y2, Y5, Y2
-	VCMPPS $0x12, Y2, Y3, Y2
-	VMOVMSKPS Y2, R9
-	CMPQ R9, $+0
-	JEQ miss1
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	VMOVUPS 192(R8), Y5                  // Leaf.NormalX
-	VMULPS Y5, Y5, Y6
-	VMOVUPS 224(R8), Y7                  // Leaf.NormalY
-	VMULPS Y7, Y7, Y8
-	VADDPS Y8, Y6, Y6
-	VSQRTPS Y6, Y6
-	VBROADCASTSS 32(DX), Y8              // Capsule.Z[0]
-	VMULPS Y8, Y5, Y9
-	VBROADCASTSS 36(DX), Y10             // Capsule.Z[1]
-	VMULPS Y10, Y7, Y11
-	VADDPS Y11, Y9, Y9
-	VBROADCASTSS (DX), Y11               // Capsule.A[0]
-	VSUBPS Y0, Y11, Y12
-	VBROADCASTSS 4(DX), Y13              // Capsule.A[1]
-	VSUBPS Y4, Y13, Y13
-	VMULPS Y12, Y5, Y5
-	VMULPS Y13, Y7, Y7
-	VADDPS Y7, Y5, Y5
-	VCMPPS $0x00, fill0<>+0(SB), Y9, Y7
-	VCMPPS $0x1e, fill0<>+0(SB), Y9, Y12
-	VCMPPS $0x11, fill0<>+0(SB), Y5, Y13
-	VPAND Y13, Y7, Y13
-	VPOR Y13, Y12, Y12
-	VPAND fill8000000080000000<>+0(SB), Y12, Y12
-	VPXOR Y12, Y5, Y5
-	VBROADCASTSS 60(DX), Y12             // Capsule.Radius
-	VMULPS Y6, Y12, Y12
-	VMULPS fill3f7ffff03f7ffff0<>+0(SB), Y12, Y13
-	VSUBPS Y12, Y5, Y12
-	VPAND fill7fffffff7fffffff<>+0(SB), Y9, Y9
-	VDIVPS Y9, Y12, Y9
-	VPXOR fill8000000080000000<>+0(SB), Y13, Y12
-	VCMPPS $0x11, Y12, Y5, Y12
-	VCMPPS $0x1e, fill0<>+0(SB), Y6, Y6
-	VCMPPS $0x12, Y5, Y13, Y5
-	VPAND Y6, Y7, Y6
-	VPAND Y5, Y6, Y5
-	VBROADCASTSS 64(DX), Y6              // Capsule.Travel
-	VCMPPS $0x11, Y9, Y6, Y6
-	VPOR Y5, Y12, Y5
-	VPOR Y6, Y5, Y5
-	VPANDN Y2, Y5, Y2
-	VMOVMSKPS Y2, R9
-	CMPQ R9, $+0
-	JEQ miss1
-
-	// Turn the corners into the capsule's frame.
-	VSUBPS Y11, Y0, Y0
-	VBROADCASTSS 4(DX), Y5               // Capsule.A[1]
-	VSUBPS Y5, Y4, Y4
-	VMULPS Y8, Y0, Y6
-	VMULPS Y10, Y4, Y7
-	VADDPS Y7, Y6, Y6
-	VPAND fill7fffffff7fffffff<>+0(SB), Y6, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y7
-	VBROADCASTSS 16(DX), Y12             // Capsule.X[0]
-	VMULPS Y12, Y0, Y0
-	VBROADCASTSS 20(DX), Y13             // Capsule.X[1]
-	VMULPS Y13, Y4, Y4
-	VADDPS Y4, Y0, Y0
-	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y4
-	VMAXPS Y7, Y4, Y4
-	VSUBPS Y11, Y1, Y1
-	VMOVUPS 160(R8), Y7                  // Leaf.Y1
-	VSUBPS Y5, Y7, Y5
-	VMULPS Y8, Y1, Y7
-	VMULPS Y10, Y5, Y8
-	VADDPS Y8, Y7, Y7
-	VPAND fill7fffffff7fffffff<>+0(SB), Y7, Y8
-	VMAXPS Y4, Y8, Y4
-	VMULPS Y12, Y1, Y1
-	VBROADCASTSS 20(DX), Y8              // Capsule.X[1]
-	VMULPS Y8, Y5, Y5
-	VADDPS Y5, Y1, Y1
-	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y5
-	VMAXPS Y4, Y5, Y4
-	VBROADCASTSS 56(DX), Y5              // Capsule.Length
-	VADDPS Y5, Y4, Y4
-	VMULPS fill3600000036000000<>+0(SB), Y4, Y5
-	VBROADCASTSS 60(DX), Y8              // Capsule.Radius
-	VMAXPS Y8, Y5, Y5
-	VMULPS Y5, Y5, Y8
-	VMULPS fillb6000000b6000000<>+0(SB), Y4, Y4
-	VMULPS Y4, Y5, Y4
-
-	// Corner 0.
-	VMULPS Y0, Y0, Y5
-	VSUBPS Y5, Y8, Y5
-	VMAXPS fill0<>+0(SB), Y5, Y10
-	VCMPPS $0x11, Y4, Y5, Y5
-	VPOR Y5, Y10, Y5
-	VSQRTPS Y5, Y5
-	VSUBPS Y5, Y6, Y5
-	VMINPS fill7f8000007f800000<>+0(SB), Y5, Y5
-
-	// Corner 1.
-	VMULPS Y1, Y1, Y10
-	VSUBPS Y10, Y8, Y10
-	VMAXPS fill0<>+0(SB), Y10, Y11
-	VCMPPS $0x11, Y4, Y10, Y10
-	VPOR Y10, Y11, Y10
-	VSQRTPS Y10, Y10
-	VSUBPS Y10, Y7, Y10
-	VMINPS Y5, Y10, Y5
-
-	// Edge 0.
-	VSUBPS Y0, Y1, Y1
-	VSUBPS Y6, Y7, Y7
-	VMULPS Y1, Y1, Y10
-	VMULPS Y7, Y7, Y11
-	VADDPS Y11, Y10, Y11
-	VSQRTPS Y11, Y11
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y12
-	VDIVPS Y10, Y12, Y12
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y13
-	VDIVPS Y11, Y13, Y11
-	VMULPS Y11, Y7, Y13
-	VMULPS Y11, Y10, Y10
-	VMAXPS fill0<>+0(SB), Y8, Y11
-	VCMPPS $0x11, Y4, Y8, Y4
-	VPOR Y4, Y11, Y4
-	VMULPS Y12, Y4, Y4
-	VSQRTPS Y4, Y4
-	VMULPS Y1, Y0, Y0
-	VMULPS Y12, Y0, Y0
-	VMULPS Y13, Y4, Y1
-	VADDPS Y1, Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y0
-	VMULPS Y7, Y0, Y1
-	VADDPS Y1, Y6, Y1
-	VMULPS Y10, Y4, Y4
-	VSUBPS Y4, Y1, Y1
-	VCMPPS $0x1d, fill0<>+0(SB), Y0, Y4
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y0, Y0
-	VPAND Y0, Y4, Y0
-	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y1, Y0
-	VMINPS Y5, Y0, Y0
-	VMAXPS Y0, Y9, Y0
-	VBROADCASTSS 64(DX), Y1              // Capsule.Travel
-	VDIVPS Y1, Y0, Y0
-	VMAXPS Y3, Y0, Y0
-	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
-	VMOVUPS fillbf800000bf800000<>+0(SB), Y3
-	VBLENDVPS Y1, Y0, Y3, Y0
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y1
-	VBLENDVPS Y2, Y0, Y1, Y0
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(AX), Y2               // Walker.Mask
-	VPAND 32(R8), Y2, Y2                 // Leaf.Cats
-	VPCMPEQD fill0<>+0(SB), Y2, Y2
-	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(AX), Y2              // Walker.Skip
-	VPCMPEQD (R8), Y2, Y2                // Leaf.Faces
-	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, R8
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 116(AX)                  // Walker.Dist
-	CMPQ R8, $+0
-	JEQ miss1
-	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VEXTRACTF128 $0x01, Y0, X2
-	VMINPS X2, X0, X3
-	VPSHUFD $0x4e, X3, X2
-	VMINPS X2, X3, X3
-	VPSHUFD $0xb1, X3, X2
-	VMINPS X2, X3, X3
-	VMOVSS X3, 44(AX)                    // Walker.Best
-	ANDQ $-8, BX
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS X3, Y2
-	VCMPPS $0x00, Y2, Y0, Y2
-	VMOVMSKPS Y2, R9
-	TZCNTQ R9, R9
-	MOVL (R8)(R9*4), R8                  // Leaf.Faces[i]
-	MOVL 16(AX), R10                     // Walker.Face
-	ORQ R9, BX
-	VCMPPS $0x11, Y1, Y0, Y0
-	VMOVMSKPS Y0, R9
-	CMPQ R9, $+0
-	CMOVQNE R8, R10
-	MOVL 20(AX), R9                      // Walker.Addr
-	CMPQ R10, R8
-	CMOVQCS R9, BX
-	CMPQ R10, R8
-	CMOVQCS R10, R8
-	MOVL R8, 16(AX)                      // Walker.Face
-	MOVL BX, 20(AX)                      // Walker.Addr
-	MOVQ $+1, BX
-
-	// A loop's cursor.
-	MOVQ SI, R8
-	MOVQ $+1, SI
-
-cull3:
-	// Drop the entries of the stack that lie beyond the best face.
-	MOVQ R8, R9
-	SUBQ BX, R9
-	VMOVD R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 500(AX)(BX*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VPCMPGTD Y2, Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	LEAQ partition4<>+0(SB), R10
-	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 500(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 500(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 148(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 148(AX)(SI*4)            // Walker.Refs[i]
-	POPCNTL R9, R9
-	ADDQ R9, SI
-	ADDQ $+8, BX
-	CMPQ BX, R8
-	JCS cull3
-	JMP miss1
-
-found2:
-	MOVL R8, 28(AX)                      // Walker.Lanes
-	MOVL BX, 24(AX)                      // Walker.Leaf
-	JMP stop
-
-miss1:
-	SUBQ $+1, SI
-	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
-	JMP next
-
-stop:
-	SUBQ $+1, SI
-	MOVL 148(AX)(SI*4), BX               // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVL BX, (AX)                        // Walker.Next
-	MOVL SI, 4(AX)                       // Walker.Top
-	VZEROUPPER
-	RET
-
 // seekFirstCapsule2F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule2F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ w+0(FP), AX
@@ -5977,797 +5583,6 @@ done:
 	VZEROUPPER
 	RET
 
-// seekFirstBall3F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F32AVX2(SB), NOSPLIT, $0-24
-	MOVQ w+0(FP), AX
-	MOVQ slab+8(FP), CX
-	MOVQ c+16(FP), DX
-	MOVL (AX), BX                        // Walker.Next
-	MOVL 4(AX), SI                       // Walker.Top
-	MOVQ $+0, DI
-	MOVL DI, 28(AX)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMPQ DI, $+1024
-	JCC done
-	TESTQ $+1, BX
-	JNE leaf
-	ADDQ $+1, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS 8(AX), Y0               // Walker.Mask
-	VPAND 224(R8), Y0, Y0                // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(AX), BX                   // Walker.Near[0]
-	MOVBLZX 33(AX), R9                   // Walker.Near[1]
-	MOVBLZX 34(AX), R10                  // Walker.Near[2]
-	MOVBLZX 35(AX), R11                  // Walker.Far[0]
-	MOVBLZX 36(AX), R12                  // Walker.Far[1]
-	MOVBLZX 37(AX), R13                  // Walker.Far[2]
-	VMOVUPS (R8)(BX*4), Y1               // Block.NearX
-	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS 72(AX), Y2              // Walker.InvNear[0]
-	VMULPS Y2, Y1, Y1
-	VBROADCASTSS 40(AX), Y2              // Walker.Start
-	VMAXPS Y2, Y1, Y1
-	VMOVUPS (R8)(R11*4), Y2              // Block.FarX
-	VBROADCASTSS 60(AX), Y3              // Walker.To[0]
-	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS 84(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 44(AX), Y3              // Walker.Best
-	VMINPS Y3, Y2, Y2
-	VMOVUPS (R8)(R9*4), Y3               // Block.NearY
-	VBROADCASTSS 52(AX), Y4              // Walker.From[1]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 76(AX), Y4              // Walker.InvNear[1]
-	VMULPS Y4, Y3, Y3
-	VMAXPS Y1, Y3, Y1
-	VMOVUPS (R8)(R12*4), Y3              // Block.FarY
-	VBROADCASTSS 64(AX), Y4              // Walker.To[1]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 88(AX), Y4              // Walker.InvFar[1]
-	VMULPS Y4, Y3, Y3
-	VMINPS Y2, Y3, Y2
-	VMOVUPS (R8)(R10*4), Y3              // Block.NearZ
-	VBROADCASTSS 56(AX), Y4              // Walker.From[2]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 80(AX), Y4              // Walker.InvNear[2]
-	VMULPS Y4, Y3, Y3
-	VMAXPS Y1, Y3, Y1
-	VMOVUPS (R8)(R13*4), Y3              // Block.FarZ
-	VBROADCASTSS 68(AX), Y4              // Walker.To[2]
-	VSUBPS Y4, Y3, Y3
-	VBROADCASTSS 92(AX), Y4              // Walker.InvFar[2]
-	VMULPS Y4, Y3, Y3
-	VMINPS Y2, Y3, Y2
-	VCMPPS $0x11, Y1, Y2, Y2
-
-	// Take the nearest child that passes.
-	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y3
-	VPOR Y0, Y3, Y0
-	VPOR Y2, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y2
-	VPMINUD Y2, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VMOVD X3, R9
-	MOVQ R9, BX
-	ANDQ $+7, BX
-	SHRQ $0x1f, R9
-	VPCMPGTD Y3, Y0, Y0
-	VMOVMSKPS Y0, R10
-	LEAQ partition4<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // partition4[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 168(AX)(SI*4), R11              // Walker.Refs[i]
-	MOVL 192(R8)(BX*4), BX               // Block.Refs[i]
-	VPERMD 192(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
-	CMPQ R9, $+0
-	CMOVQNE R11, BX
-	SUBQ R9, SI
-	POPCNTL R10, R8
-	ADDQ R8, SI
-	JMP next
-
-leaf:
-	// Test the faces of a leaf.
-	TESTQ $+2, BX
-	JNE done
-	ADDQ $+16, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	SUBQ $+8, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	VMOVUPS 64(R8), Y0                   // Leaf.X0
-	VMOVUPS 96(R8), Y1                   // Leaf.X1
-	VMINPS Y1, Y0, Y2
-	VMOVUPS 128(R8), Y3                  // Leaf.X2
-	VMINPS Y3, Y2, Y2
-	VMAXPS Y1, Y0, Y1
-	VMAXPS Y3, Y1, Y1
-	VBROADCASTSS 72(AX), Y3              // Walker.InvNear[0]
-	VBLENDVPS Y3, Y1, Y2, Y4
-	VBLENDVPS Y3, Y2, Y1, Y1
-	VBROADCASTSS 48(AX), Y2              // Walker.From[0]
-	VSUBPS Y2, Y4, Y2
-	VMULPS Y3, Y2, Y2
-	VBROADCASTSS 40(AX), Y3              // Walker.Start
-	VMAXPS Y3, Y2, Y2
-	VBROADCASTSS 60(AX), Y3              // Walker.To[0]
-	VSUBPS Y3, Y1, Y1
-	VBROADCASTSS 84(AX), Y3              // Walker.InvFar[0]
-	VMULPS Y3, Y1, Y1
-	VBROADCASTSS 44(AX), Y3              // Walker.Best
-	VMINPS Y3, Y1, Y1
-	VMOVUPS 160(R8), Y3                  // Leaf.Y0
-	VMOVUPS 192(R8), Y4                  // Leaf.Y1
-	VMINPS Y4, Y3, Y5
-	VMOVUPS 224(R8), Y6                  // Leaf.Y2
-	VMINPS Y6, Y5, Y5
-	VMAXPS Y4, Y3, Y4
-	VMAXPS Y6, Y4, Y4
-	VBROADCASTSS 76(AX), Y6              // Walker.InvNear[1]
-	VBLENDVPS Y6, Y4, Y5, Y7
-	VBLENDVPS Y6, Y5, Y4, Y4
-	VBROADCASTSS 52(AX), Y5              // Walker.From[1]
-	VSUBPS Y5, Y7, Y5
-	VMULPS Y6, Y5, Y5
-	VMAXPS Y2, Y5, Y2
-	VBROADCASTSS 64(AX), Y5              // Walker.To[1]
-	VSUBPS Y5, Y4, Y4
-	VBROADCASTSS 88(AX), Y5              // Walker.InvFar[1]
-	VMULPS Y5, Y4, Y4
-	VMINPS Y1, Y4, Y1
-	VMOVUPS 256(R8), Y4                  // Leaf.Z0
-	VMOVUPS 288(R8), Y5                  // Leaf.Z1
-	VMINPS Y5, Y4, Y6
-	VMOVUPS 320(R8), Y7                  // Leaf.Z2
-	VMINPS Y7, Y6, Y6
-	VMAXPS Y5, Y4, Y5
-	VMAXPS Y7, Y5, Y5
-	VBROADCASTSS 80(AX), Y7              // Walker.InvNear[2]
-	VBLENDVPS Y7, Y5, Y6, Y8
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VBROADCASTSS 56(AX), Y6              // Walker.From[2]
-	VSUBPS Y6, Y8, Y6
-	VMULPS Y7, Y6, Y6
-	VMAXPS Y2, Y6, Y2
-	VBROADCASTSS 68(AX), Y6              // Walker.To[2]
-	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 92(AX), Y6              // Walker.InvFar[2]
-	VMULPS Y6, Y5, Y5
-	VMINPS Y1, Y5, Y1
-	VCMPPS $0x12, Y1, Y2, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JEQ miss1
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	VMOVUPS 352(R8), Y5                  // Leaf.NormalX
-	VMULPS Y5, Y5, Y6
-	VMOVUPS 384(R8), Y7                  // Leaf.NormalY
-	VMULPS Y7, Y7, Y8
-	VADDPS Y8, Y6, Y6
-	VMOVUPS 416(R8), Y8                  // Leaf.NormalZ
-	VMULPS Y8, Y8, Y9
-	VADDPS Y9, Y6, Y6
-	VSQRTPS Y6, Y6
-	VBROADCASTSS 48(DX), Y9              // Capsule.Z[0]
-	VMULPS Y9, Y5, Y9
-	VBROADCASTSS 52(DX), Y10             // Capsule.Z[1]
-	VMULPS Y10, Y7, Y10
-	VADDPS Y10, Y9, Y9
-	VBROADCASTSS 56(DX), Y10             // Capsule.Z[2]
-	VMULPS Y10, Y8, Y10
-	VADDPS Y10, Y9, Y9
-	VBROADCASTSS (DX), Y10               // Capsule.A[0]
-	VSUBPS Y0, Y10, Y11
-	VBROADCASTSS 4(DX), Y12              // Capsule.A[1]
-	VSUBPS Y3, Y12, Y12
-	VBROADCASTSS 8(DX), Y13              // Capsule.A[2]
-	VSUBPS Y4, Y13, Y13
-	VMULPS Y11, Y5, Y5
-	VMULPS Y12, Y7, Y7
-	VADDPS Y7, Y5, Y5
-	VMULPS Y13, Y8, Y7
-	VADDPS Y7, Y5, Y5
-	VCMPPS $0x00, fill0<>+0(SB), Y9, Y7
-	VCMPPS $0x1e, fill0<>+0(SB), Y9, Y8
-	VCMPPS $0x11, fill0<>+0(SB), Y5, Y11
-	VPAND Y11, Y7, Y11
-	VPOR Y11, Y8, Y8
-	VPAND fill8000000080000000<>+0(SB), Y8, Y8
-	VPXOR Y8, Y5, Y5
-	VBROADCASTSS 80(DX), Y8              // Capsule.Radius
-	VMULPS Y6, Y8, Y8
-	VMULPS fill3f7ffff03f7ffff0<>+0(SB), Y8, Y11
-	VSUBPS Y8, Y5, Y8
-	VPAND fill7fffffff7fffffff<>+0(SB), Y9, Y9
-	VDIVPS Y9, Y8, Y8
-	VPXOR fill8000000080000000<>+0(SB), Y11, Y9
-	VCMPPS $0x11, Y9, Y5, Y9
-	VCMPPS $0x1e, fill0<>+0(SB), Y6, Y12
-	VCMPPS $0x12, Y5, Y11, Y5
-	VPAND Y12, Y7, Y7
-	VPAND Y5, Y7, Y5
-	VBROADCASTSS 84(DX), Y7              // Capsule.Travel
-	VCMPPS $0x11, Y8, Y7, Y7
-	VPOR Y5, Y9, Y5
-	VPOR Y7, Y5, Y5
-	VPANDN Y1, Y5, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JEQ miss1
-
-	// Turn the corners into the capsule's frame.
-	VSUBPS Y10, Y0, Y0
-	VBROADCASTSS 4(DX), Y5               // Capsule.A[1]
-	VSUBPS Y5, Y3, Y3
-	VBROADCASTSS 8(DX), Y7               // Capsule.A[2]
-	VSUBPS Y7, Y4, Y4
-	VBROADCASTSS 48(DX), Y9              // Capsule.Z[0]
-	VMULPS Y9, Y0, Y9
-	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
-	VMULPS Y11, Y3, Y11
-	VADDPS Y11, Y9, Y9
-	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
-	VMULPS Y11, Y4, Y11
-	VADDPS Y11, Y9, Y9
-	VPAND fill7fffffff7fffffff<>+0(SB), Y9, Y11
-	VMAXPS fill0<>+0(SB), Y11, Y11
-	VBROADCASTSS 36(DX), Y12             // Capsule.Y[0]
-	VMULPS Y12, Y0, Y12
-	VBROADCASTSS 40(DX), Y13             // Capsule.Y[1]
-	VMULPS Y13, Y3, Y13
-	VADDPS Y13, Y12, Y12
-	VBROADCASTSS 44(DX), Y13             // Capsule.Y[2]
-	VMULPS Y13, Y4, Y13
-	VADDPS Y13, Y12, Y12
-	VPAND fill7fffffff7fffffff<>+0(SB), Y12, Y13
-	VMAXPS Y11, Y13, Y11
-	VBROADCASTSS 24(DX), Y13             // Capsule.X[0]
-	VMULPS Y13, Y0, Y0
-	VBROADCASTSS 28(DX), Y13             // Capsule.X[1]
-	VMULPS Y13, Y3, Y3
-	VADDPS Y3, Y0, Y0
-	VBROADCASTSS 32(DX), Y3              // Capsule.X[2]
-	VMULPS Y3, Y4, Y3
-	VADDPS Y3, Y0, Y0
-	VPAND fill7fffffff7fffffff<>+0(SB), Y0, Y3
-	VMAXPS Y11, Y3, Y3
-	VMOVUPS 96(R8), Y4                   // Leaf.X1
-	VSUBPS Y10, Y4, Y4
-	VMOVUPS 192(R8), Y10                 // Leaf.Y1
-	VSUBPS Y5, Y10, Y5
-	VMOVUPS 288(R8), Y10                 // Leaf.Z1
-	VSUBPS Y7, Y10, Y7
-	VBROADCASTSS 48(DX), Y10             // Capsule.Z[0]
-	VMULPS Y10, Y4, Y10
-	VBROADCASTSS 52(DX), Y11             // Capsule.Z[1]
-	VMULPS Y11, Y5, Y11
-	VADDPS Y11, Y10, Y10
-	VBROADCASTSS 56(DX), Y11             // Capsule.Z[2]
-	VMULPS Y11, Y7, Y11
-	VADDPS Y11, Y10, Y10
-	VPAND fill7fffffff7fffffff<>+0(SB), Y10, Y11
-	VMAXPS Y3, Y11, Y3
-	VBROADCASTSS 36(DX), Y11             // Capsule.Y[0]
-	VMULPS Y11, Y4, Y11
-	VBROADCASTSS 40(DX), Y13             // Capsule.Y[1]
-	VMULPS Y13, Y5, Y13
-	VADDPS Y13, Y11, Y11
-	VBROADCASTSS 44(DX), Y13             // Capsule.Y[2]
-	VMULPS Y13, Y7, Y13
-	VADDPS Y13, Y11, Y11
-	VPAND fill7fffffff7fffffff<>+0(SB), Y11, Y13
-	VMAXPS Y3, Y13, Y3
-	VBROADCASTSS 24(DX), Y13             // Capsule.X[0]
-	VMULPS Y13, Y4, Y4
-	VBROADCASTSS 28(DX), Y13             // Capsule.X[1]
-	VMULPS Y13, Y5, Y5
-	VADDPS Y5, Y4, Y4
-	VBROADCASTSS 32(DX), Y5              // Capsule.X[2]
-	VMULPS Y5, Y7, Y5
-	VADDPS Y5, Y4, Y4
-	VPAND fill7fffffff7fffffff<>+0(SB), Y4, Y5
-	VMAXPS Y3, Y5, Y3
-	VMOVUPS 128(R8), Y5                  // Leaf.X2
-	VBROADCASTSS (DX), Y7                // Capsule.A[0]
-	VSUBPS Y7, Y5, Y5
-	VMOVUPS 224(R8), Y7                  // Leaf.Y2
-	VBROADCASTSS 4(DX), Y13              // Capsule.A[1]
-	VSUBPS Y13, Y7, Y7
-	VMOVUPS 320(R8), Y13                 // Leaf.Z2
-	VBROADCASTSS 8(DX), Y14              // Capsule.A[2]
-	VSUBPS Y14, Y13, Y13
-	VBROADCASTSS 48(DX), Y14             // Capsule.Z[0]
-	VMULPS Y14, Y5, Y14
-	VMOVUPS Y1, 344(DX)                  // Capsule.Spills[0]
-	VBROADCASTSS 52(DX), Y1              // Capsule.Z[1]
-	VMULPS Y1, Y7, Y1
-	VMOVUPS Y2, 376(DX)                  // Capsule.Spills[1]
-	VADDPS Y1, Y14, Y1
-	VBROADCASTSS 56(DX), Y2              // Capsule.Z[2]
-	VMULPS Y2, Y13, Y2
-	VADDPS Y2, Y1, Y1
-	VPAND fill7fffffff7fffffff<>+0(SB), Y1, Y2
-	VMAXPS Y3, Y2, Y2
-	VBROADCASTSS 36(DX), Y3              // Capsule.Y[0]
-	VMULPS Y3, Y5, Y3
-	VBROADCASTSS 40(DX), Y14             // Capsule.Y[1]
-	VMULPS Y14, Y7, Y14
-	VMOVUPS Y6, 408(DX)                  // Capsule.Spills[2]
-	VADDPS Y14, Y3, Y3
-	VBROADCASTSS 44(DX), Y6              // Capsule.Y[2]
-	VMULPS Y6, Y13, Y6
-	VADDPS Y6, Y3, Y3
-	VPAND fill7fffffff7fffffff<>+0(SB), Y3, Y6
-	VMAXPS Y2, Y6, Y2
-	VBROADCASTSS 24(DX), Y6              // Capsule.X[0]
-	VMULPS Y6, Y5, Y5
-	VBROADCASTSS 28(DX), Y6              // Capsule.X[1]
-	VMULPS Y6, Y7, Y6
-	VADDPS Y6, Y5, Y5
-	VBROADCASTSS 32(DX), Y6              // Capsule.X[2]
-	VMULPS Y6, Y13, Y6
-	VADDPS Y6, Y5, Y5
-	VPAND fill7fffffff7fffffff<>+0(SB), Y5, Y6
-	VMAXPS Y2, Y6, Y2
-	VBROADCASTSS 76(DX), Y6              // Capsule.Length
-	VADDPS Y6, Y2, Y2
-	VMULPS fill3600000036000000<>+0(SB), Y2, Y6
-	VBROADCASTSS 80(DX), Y7              // Capsule.Radius
-	VMAXPS Y7, Y6, Y6
-	VMULPS Y6, Y6, Y7
-	VMULPS fillb6000000b6000000<>+0(SB), Y2, Y13
-	VMULPS Y13, Y6, Y6
-
-	// Corner 0.
-	VMULPS Y0, Y0, Y13
-	VMULPS Y12, Y12, Y14
-	VMOVUPS Y2, 440(DX)                  // Capsule.Spills[3]
-	VADDPS Y14, Y13, Y2
-	VSUBPS Y2, Y7, Y2
-	VMAXPS fill0<>+0(SB), Y2, Y13
-	VCMPPS $0x11, Y6, Y2, Y2
-	VPOR Y2, Y13, Y2
-	VSQRTPS Y2, Y2
-	VSUBPS Y2, Y9, Y2
-	VMINPS fill7f8000007f800000<>+0(SB), Y2, Y2
-
-	// Corner 1.
-	VMULPS Y4, Y4, Y13
-	VMULPS Y11, Y11, Y14
-	VMOVUPS Y8, 472(DX)                  // Capsule.Spills[4]
-	VADDPS Y14, Y13, Y8
-	VSUBPS Y8, Y7, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y13
-	VCMPPS $0x11, Y6, Y8, Y8
-	VPOR Y8, Y13, Y8
-	VSQRTPS Y8, Y8
-	VSUBPS Y8, Y10, Y8
-	VMINPS Y2, Y8, Y2
-
-	// Corner 2.
-	VMULPS Y5, Y5, Y8
-	VMULPS Y3, Y3, Y13
-	VADDPS Y13, Y8, Y8
-	VSUBPS Y8, Y7, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y13
-	VCMPPS $0x11, Y6, Y8, Y8
-	VPOR Y8, Y13, Y8
-	VSQRTPS Y8, Y8
-	VSUBPS Y8, Y1, Y8
-	VMINPS Y2, Y8, Y2
-
-	// Edge 0.
-	VSUBPS Y0, Y4, Y8
-	VSUBPS Y12, Y11, Y13
-	VSUBPS Y9, Y10, Y14
-	VMOVUPS Y10, 504(DX)                 // Capsule.Spills[5]
-	VMULPS Y8, Y8, Y10
-	VMOVUPS Y1, 536(DX)                  // Capsule.Spills[6]
-	VMULPS Y13, Y13, Y1
-	VMOVUPS Y11, 568(DX)                 // Capsule.Spills[7]
-	VADDPS Y1, Y10, Y1
-	VMULPS Y14, Y14, Y10
-	VADDPS Y10, Y1, Y10
-	VSQRTPS Y10, Y10
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
-	VDIVPS Y1, Y11, Y11
-	VMOVUPS Y3, 600(DX)                  // Capsule.Spills[8]
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y3
-	VDIVPS Y10, Y3, Y3
-	VMOVUPS Y10, 632(DX)                 // Capsule.Spills[9]
-	VMULPS Y3, Y14, Y10
-	VMOVUPS Y4, 664(DX)                  // Capsule.Spills[10]
-	VMULPS Y3, Y1, Y1
-	VMULPS Y13, Y0, Y3
-	VMULPS Y8, Y12, Y4
-	VMOVUPS Y5, 696(DX)                  // Capsule.Spills[11]
-	VSUBPS Y4, Y3, Y3
-	VMULPS Y11, Y3, Y4
-	VMULPS Y3, Y4, Y3
-	VSUBPS Y3, Y7, Y3
-	VMAXPS fill0<>+0(SB), Y3, Y4
-	VCMPPS $0x11, Y6, Y3, Y3
-	VPOR Y3, Y4, Y3
-	VMULPS Y11, Y3, Y3
-	VSQRTPS Y3, Y3
-	VMULPS Y8, Y0, Y4
-	VMULPS Y13, Y12, Y5
-	VADDPS Y5, Y4, Y4
-	VMULPS Y11, Y4, Y4
-	VMULPS Y10, Y3, Y5
-	VADDPS Y5, Y4, Y4
-	VPXOR fill8000000080000000<>+0(SB), Y4, Y4
-	VMULPS Y14, Y4, Y5
-	VADDPS Y5, Y9, Y5
-	VMULPS Y1, Y3, Y1
-	VSUBPS Y1, Y5, Y1
-	VCMPPS $0x1d, fill0<>+0(SB), Y4, Y3
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y4, Y4
-	VPAND Y4, Y3, Y3
-	VCMPPS $0x00, fill0<>+0(SB), Y3, Y3
-	VPOR Y3, Y1, Y1
-	VMINPS Y2, Y1, Y1
-
-	// Edge 1.
-	VMOVUPS 696(DX), Y2                  // Capsule.Spills[11]
-	VMOVUPS 664(DX), Y3                  // Capsule.Spills[10]
-	VSUBPS Y3, Y2, Y2
-	VMOVUPS 600(DX), Y3                  // Capsule.Spills[8]
-	VMOVUPS 568(DX), Y4                  // Capsule.Spills[7]
-	VSUBPS Y4, Y3, Y3
-	VMOVUPS 536(DX), Y4                  // Capsule.Spills[6]
-	VMOVUPS 504(DX), Y5                  // Capsule.Spills[5]
-	VSUBPS Y5, Y4, Y4
-	VMULPS Y2, Y2, Y5
-	VMULPS Y3, Y3, Y8
-	VADDPS Y8, Y5, Y5
-	VMULPS Y4, Y4, Y8
-	VADDPS Y8, Y5, Y8
-	VSQRTPS Y8, Y8
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y10
-	VDIVPS Y5, Y10, Y10
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
-	VDIVPS Y8, Y11, Y11
-	VMULPS Y11, Y4, Y13
-	VMULPS Y11, Y5, Y5
-	VMOVUPS 664(DX), Y11                 // Capsule.Spills[10]
-	VMULPS Y3, Y11, Y11
-	VMULPS 568(DX), Y2, Y14              // Capsule.Spills[7]
-	VMOVUPS Y8, 728(DX)                  // Capsule.Spills[12]
-	VSUBPS Y14, Y11, Y8
-	VMULPS Y10, Y8, Y11
-	VMULPS Y8, Y11, Y8
-	VSUBPS Y8, Y7, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y11
-	VCMPPS $0x11, Y6, Y8, Y8
-	VPOR Y8, Y11, Y8
-	VMULPS Y10, Y8, Y8
-	VSQRTPS Y8, Y8
-	VMULPS 664(DX), Y2, Y2               // Capsule.Spills[10]
-	VMULPS 568(DX), Y3, Y3               // Capsule.Spills[7]
-	VADDPS Y3, Y2, Y2
-	VMULPS Y10, Y2, Y2
-	VMULPS Y13, Y8, Y3
-	VADDPS Y3, Y2, Y2
-	VPXOR fill8000000080000000<>+0(SB), Y2, Y2
-	VMULPS Y4, Y2, Y3
-	VADDPS 504(DX), Y3, Y3               // Capsule.Spills[5]
-	VMULPS Y5, Y8, Y4
-	VSUBPS Y4, Y3, Y3
-	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y4
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y2, Y2
-	VPAND Y2, Y4, Y2
-	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
-	VPOR Y2, Y3, Y2
-	VMINPS Y1, Y2, Y1
-
-	// Edge 2.
-	VMOVUPS 696(DX), Y2                  // Capsule.Spills[11]
-	VSUBPS Y2, Y0, Y0
-	VMOVUPS 600(DX), Y3                  // Capsule.Spills[8]
-	VSUBPS Y3, Y12, Y4
-	VMOVUPS 536(DX), Y5                  // Capsule.Spills[6]
-	VSUBPS Y5, Y9, Y5
-	VMULPS Y0, Y0, Y8
-	VMULPS Y4, Y4, Y9
-	VADDPS Y9, Y8, Y8
-	VMULPS Y5, Y5, Y9
-	VADDPS Y9, Y8, Y9
-	VSQRTPS Y9, Y9
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y10
-	VDIVPS Y8, Y10, Y10
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
-	VDIVPS Y9, Y11, Y11
-	VMULPS Y11, Y5, Y12
-	VMULPS Y11, Y8, Y8
-	VMULPS Y4, Y2, Y11
-	VMULPS Y0, Y3, Y13
-	VSUBPS Y13, Y11, Y11
-	VMULPS Y10, Y11, Y13
-	VMULPS Y11, Y13, Y11
-	VSUBPS Y11, Y7, Y7
-	VMAXPS fill0<>+0(SB), Y7, Y11
-	VCMPPS $0x11, Y6, Y7, Y6
-	VPOR Y6, Y11, Y6
-	VMULPS Y10, Y6, Y6
-	VSQRTPS Y6, Y6
-	VMULPS Y0, Y2, Y0
-	VMULPS Y4, Y3, Y2
-	VADDPS Y2, Y0, Y0
-	VMULPS Y10, Y0, Y0
-	VMULPS Y12, Y6, Y2
-	VADDPS Y2, Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y0
-	VMULPS Y5, Y0, Y2
-	VADDPS 536(DX), Y2, Y2               // Capsule.Spills[6]
-	VMULPS Y8, Y6, Y3
-	VSUBPS Y3, Y2, Y2
-	VCMPPS $0x1d, fill0<>+0(SB), Y0, Y3
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y0, Y0
-	VPAND Y0, Y3, Y0
-	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y2, Y0
-	VMINPS Y1, Y0, Y0
-	VMOVUPS 472(DX), Y1                  // Capsule.Spills[4]
-	VMAXPS Y0, Y1, Y0
-
-	// The capsule may land inside all edges.
-	VBROADCASTSS 48(DX), Y2              // Capsule.Z[0]
-	VMULPS Y1, Y2, Y2
-	VBROADCASTSS 52(DX), Y3              // Capsule.Z[1]
-	VMULPS Y1, Y3, Y3
-	VBROADCASTSS 56(DX), Y4              // Capsule.Z[2]
-	VMULPS Y1, Y4, Y4
-	VMOVUPS fill3500000035000000<>+0(SB), Y5
-	VMULPS 440(DX), Y5, Y5               // Capsule.Spills[3]
-	VMULPS 408(DX), Y5, Y5               // Capsule.Spills[2]
-	VCMPPS $0x1e, fillff800000ff800000<>+0(SB), Y1, Y1
-	VMULPS 632(DX), Y5, Y6               // Capsule.Spills[9]
-	VMOVUPS 96(R8), Y7                   // Leaf.X1
-	VMOVUPS 64(R8), Y8                   // Leaf.X0
-	VSUBPS Y8, Y7, Y7
-	VMOVUPS 192(R8), Y10                 // Leaf.Y1
-	VMOVUPS 160(R8), Y11                 // Leaf.Y0
-	VSUBPS Y11, Y10, Y10
-	VMOVUPS 288(R8), Y12                 // Leaf.Z1
-	VSUBPS 256(R8), Y12, Y12             // Leaf.Z0
-	VBROADCASTSS (DX), Y13               // Capsule.A[0]
-	VSUBPS Y8, Y13, Y8
-	VBROADCASTSS 4(DX), Y13              // Capsule.A[1]
-	VSUBPS Y11, Y13, Y11
-	VBROADCASTSS 8(DX), Y13              // Capsule.A[2]
-	VSUBPS 256(R8), Y13, Y13             // Leaf.Z0
-	VADDPS Y2, Y8, Y8
-	VADDPS Y3, Y11, Y11
-	VADDPS Y4, Y13, Y13
-	VMULPS Y13, Y10, Y14
-	VMOVUPS Y0, 408(DX)                  // Capsule.Spills[2]
-	VMULPS Y11, Y12, Y0
-	VMOVUPS Y9, 440(DX)                  // Capsule.Spills[3]
-	VSUBPS Y0, Y14, Y0
-	VMOVUPS 352(R8), Y9                  // Leaf.NormalX
-	VMULPS Y0, Y9, Y0
-	VMULPS Y8, Y12, Y9
-	VMULPS Y13, Y7, Y12
-	VSUBPS Y12, Y9, Y9
-	VMOVUPS 384(R8), Y12                 // Leaf.NormalY
-	VMULPS Y9, Y12, Y9
-	VADDPS Y9, Y0, Y0
-	VMULPS Y11, Y7, Y7
-	VMULPS Y8, Y10, Y8
-	VSUBPS Y8, Y7, Y7
-	VMOVUPS 416(R8), Y8                  // Leaf.NormalZ
-	VMULPS Y7, Y8, Y7
-	VADDPS Y7, Y0, Y0
-	VCMPPS $0x11, Y0, Y6, Y0
-	VPAND Y0, Y1, Y0
-	VMULPS 728(DX), Y5, Y1               // Capsule.Spills[12]
-	VMOVUPS 128(R8), Y6                  // Leaf.X2
-	VMOVUPS 96(R8), Y7                   // Leaf.X1
-	VSUBPS Y7, Y6, Y6
-	VMOVUPS 224(R8), Y8                  // Leaf.Y2
-	VMOVUPS 192(R8), Y9                  // Leaf.Y1
-	VSUBPS Y9, Y8, Y8
-	VMOVUPS 320(R8), Y10                 // Leaf.Z2
-	VSUBPS 288(R8), Y10, Y10             // Leaf.Z1
-	VBROADCASTSS (DX), Y11               // Capsule.A[0]
-	VSUBPS Y7, Y11, Y7
-	VBROADCASTSS 4(DX), Y11              // Capsule.A[1]
-	VSUBPS Y9, Y11, Y9
-	VBROADCASTSS 8(DX), Y11              // Capsule.A[2]
-	VSUBPS 288(R8), Y11, Y11             // Leaf.Z1
-	VADDPS Y2, Y7, Y7
-	VADDPS Y3, Y9, Y9
-	VADDPS Y4, Y11, Y11
-	VMULPS Y11, Y8, Y12
-	VMULPS Y9, Y10, Y13
-	VSUBPS Y13, Y12, Y12
-	VMOVUPS 352(R8), Y13                 // Leaf.NormalX
-	VMULPS Y12, Y13, Y12
-	VMULPS Y7, Y10, Y10
-	VMULPS Y11, Y6, Y11
-	VSUBPS Y11, Y10, Y10
-	VMOVUPS 384(R8), Y11                 // Leaf.NormalY
-	VMULPS Y10, Y11, Y10
-	VADDPS Y10, Y12, Y10
-	VMULPS Y9, Y6, Y6
-	VMULPS Y7, Y8, Y7
-	VSUBPS Y7, Y6, Y6
-	VMOVUPS 416(R8), Y7                  // Leaf.NormalZ
-	VMULPS Y6, Y7, Y6
-	VADDPS Y6, Y10, Y6
-	VCMPPS $0x11, Y6, Y1, Y1
-	VPAND Y1, Y0, Y0
-	VMULPS 440(DX), Y5, Y1               // Capsule.Spills[3]
-	VMOVUPS 128(R8), Y5                  // Leaf.X2
-	VMOVUPS 64(R8), Y6                   // Leaf.X0
-	VSUBPS Y5, Y6, Y6
-	VMOVUPS 224(R8), Y8                  // Leaf.Y2
-	VMOVUPS 160(R8), Y9                  // Leaf.Y0
-	VSUBPS Y8, Y9, Y9
-	VMOVUPS 320(R8), Y10                 // Leaf.Z2
-	VMOVUPS 256(R8), Y12                 // Leaf.Z0
-	VSUBPS Y10, Y12, Y12
-	VBROADCASTSS (DX), Y14               // Capsule.A[0]
-	VSUBPS Y5, Y14, Y5
-	VBROADCASTSS 4(DX), Y14              // Capsule.A[1]
-	VSUBPS Y8, Y14, Y8
-	VBROADCASTSS 8(DX), Y14              // Capsule.A[2]
-	VSUBPS Y10, Y14, Y10
-	VADDPS Y2, Y5, Y2
-	VADDPS Y3, Y8, Y3
-	VADDPS Y4, Y10, Y4
-	VMULPS Y4, Y9, Y5
-	VMULPS Y3, Y12, Y8
-	VSUBPS Y8, Y5, Y5
-	VMULPS Y5, Y13, Y5
-	VMULPS Y2, Y12, Y8
-	VMULPS Y4, Y6, Y4
-	VSUBPS Y4, Y8, Y4
-	VMULPS Y4, Y11, Y4
-	VADDPS Y4, Y5, Y4
-	VMULPS Y3, Y6, Y3
-	VMULPS Y2, Y9, Y2
-	VSUBPS Y2, Y3, Y2
-	VMULPS Y2, Y7, Y2
-	VADDPS Y2, Y4, Y2
-	VCMPPS $0x11, Y2, Y1, Y1
-	VPAND Y1, Y0, Y0
-	VMOVUPS 408(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPS Y0, 472(DX), Y1, Y0        // Capsule.Spills[4]
-	VBROADCASTSS 84(DX), Y1              // Capsule.Travel
-	VDIVPS Y1, Y0, Y0
-	VMAXPS 376(DX), Y0, Y0               // Capsule.Spills[1]
-	VCMPPS $0x1e, fill0<>+0(SB), Y0, Y1
-	VMOVUPS fillbf800000bf800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS 344(DX), Y1                  // Capsule.Spills[0]
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VCMPPS $0x12, Y1, Y0, Y1
-	VBROADCASTSS 8(AX), Y2               // Walker.Mask
-	VPAND 32(R8), Y2, Y2                 // Leaf.Cats
-	VPCMPEQD fill0<>+0(SB), Y2, Y2
-	VPANDN Y1, Y2, Y1
-	VBROADCASTSS 12(AX), Y2              // Walker.Skip
-	VPCMPEQD (R8), Y2, Y2                // Leaf.Faces
-	VPANDN Y1, Y2, Y1
-	VMOVMSKPS Y1, R8
-	VMOVUPS fill7f8000007f800000<>+0(SB), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 140(AX)                  // Walker.Dist
-	CMPQ R8, $+0
-	JEQ miss1
-	VCMPPS $0x11, fill0<>+0(SB), Y0, Y1
-	VMOVMSKPS Y1, R9
-	CMPQ R9, $+0
-	JNE found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSS 44(AX), Y1              // Walker.Best
-	VEXTRACTF128 $0x01, Y0, X2
-	VMINPS X2, X0, X3
-	VPSHUFD $0x4e, X3, X2
-	VMINPS X2, X3, X3
-	VPSHUFD $0xb1, X3, X2
-	VMINPS X2, X3, X3
-	VMOVSS X3, 44(AX)                    // Walker.Best
-	ANDQ $-8, BX
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS X3, Y2
-	VCMPPS $0x00, Y2, Y0, Y2
-	VMOVMSKPS Y2, R9
-	TZCNTQ R9, R9
-	MOVL (R8)(R9*4), R8                  // Leaf.Faces[i]
-	MOVL 16(AX), R10                     // Walker.Face
-	ORQ R9, BX
-	VCMPPS $0x11, Y1, Y0, Y0
-	VMOVMSKPS Y0, R9
-	CMPQ R9, $+0
-	CMOVQNE R8, R10
-	MOVL 20(AX), R9                      // Walker.Addr
-	CMPQ R10, R8
-	CMOVQCS R9, BX
-	CMPQ R10, R8
-	CMOVQCS R10, R8
-	MOVL R8, 16(AX)                      // Walker.Face
-	MOVL BX, 20(AX)                      // Walker.Addr
-	MOVQ $+1, BX
-
-	// A loop's cursor.
-	MOVQ SI, R8
-	MOVQ $+1, SI
-
-cull3:
-	// Drop the entries of the stack that lie beyond the best face.
-	MOVQ R8, R9
-	SUBQ BX, R9
-	VMOVD R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 524(AX)(BX*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 44(AX), Y2              // Walker.Best
-	VPCMPGTD Y2, Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	LEAQ partition4<>+0(SB), R10
-	VPBROADCASTD (R10)(R9*8), Y0         // partition4[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 524(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 524(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 172(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 172(AX)(SI*4)            // Walker.Refs[i]
-	POPCNTL R9, R9
-	ADDQ R9, SI
-	ADDQ $+8, BX
-	CMPQ BX, R8
-	JCS cull3
-	JMP miss1
-
-found2:
-	MOVL R8, 28(AX)                      // Walker.Lanes
-	MOVL BX, 24(AX)                      // Walker.Leaf
-	JMP stop
-
-miss1:
-	SUBQ $+1, SI
-	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
-	JMP next
-
-stop:
-	SUBQ $+1, SI
-	MOVL 172(AX)(SI*4), BX               // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVL BX, (AX)                        // Walker.Next
-	MOVL SI, 4(AX)                       // Walker.Top
-	VZEROUPPER
-	RET
-
 // seekFirstCapsule3F32AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F32AVX2(SB), NOSPLIT, $0-24
 	MOVQ w+0(FP), AX
@@ -7300,293 +6115,286 @@ leaf:
 	VSUBPS Y0, Y4, Y3
 	VSUBPS Y12, Y1, Y7
 	VSUBPS Y8, Y11, Y9
-	VBROADCASTSS 60(DX), Y14             // Capsule.AxisX
-	VSUBPS Y14, Y0, Y14
+	VBROADCASTSS 72(DX), Y14             // Capsule.AlongZ
+	VMULPS Y14, Y7, Y14
 	VMOVUPS Y11, 600(DX)                 // Capsule.Spills[8]
-	VBROADCASTSS 64(DX), Y11             // Capsule.AxisZ
-	VSUBPS Y11, Y8, Y11
+	VPXOR fill8000000080000000<>+0(SB), Y14, Y11
+	VBROADCASTSS 72(DX), Y14             // Capsule.AlongZ
+	VMULPS Y14, Y3, Y14
 	VMOVUPS Y1, 632(DX)                  // Capsule.Spills[9]
-	VBROADCASTSS 72(DX), Y1              // Capsule.AlongZ
-	VMULPS Y1, Y7, Y1
+	VBROADCASTSS 68(DX), Y1              // Capsule.AlongX
+	VMULPS Y1, Y9, Y1
 	VMOVUPS Y5, 664(DX)                  // Capsule.Spills[10]
-	VPXOR fill8000000080000000<>+0(SB), Y1, Y1
-	VBROADCASTSS 72(DX), Y5              // Capsule.AlongZ
-	VMULPS Y5, Y3, Y5
-	VMOVUPS Y4, 696(DX)                  // Capsule.Spills[11]
-	VBROADCASTSS 68(DX), Y4              // Capsule.AlongX
-	VMULPS Y4, Y9, Y4
-	VMOVUPS Y6, 728(DX)                  // Capsule.Spills[12]
-	VSUBPS Y4, Y5, Y4
+	VSUBPS Y1, Y14, Y1
 	VBROADCASTSS 68(DX), Y5              // Capsule.AlongX
 	VMULPS Y5, Y7, Y5
-	VCMPPS $0x11, fill0<>+0(SB), Y5, Y6
-	VMOVUPS Y11, 760(DX)                 // Capsule.Spills[13]
-	VMULPS Y1, Y1, Y11
-	VMOVUPS Y14, 792(DX)                 // Capsule.Spills[14]
-	VMULPS Y4, Y4, Y14
-	VMOVUPS Y13, 824(DX)                 // Capsule.Spills[15]
-	VADDPS Y14, Y11, Y11
-	VMULPS Y5, Y5, Y13
+	VCMPPS $0x11, fill0<>+0(SB), Y5, Y14
+	VMOVUPS Y4, 696(DX)                  // Capsule.Spills[11]
+	VMULPS Y11, Y11, Y4
+	VMOVUPS Y6, 728(DX)                  // Capsule.Spills[12]
+	VMULPS Y1, Y1, Y6
+	VMOVUPS Y13, 760(DX)                 // Capsule.Spills[13]
+	VADDPS Y6, Y4, Y4
+	VMULPS Y5, Y5, Y6
+	VADDPS Y6, Y4, Y4
+	VSQRTPS Y4, Y4
+	VMOVUPS 536(DX), Y6                  // Capsule.Spills[6]
+	VDIVPS Y4, Y6, Y4
+	VPAND fill8000000080000000<>+0(SB), Y14, Y6
+	VPXOR Y6, Y4, Y4
+	VMULPS Y4, Y11, Y6
+	VMULPS Y4, Y1, Y1
+	VMULPS Y4, Y5, Y4
+	VSUBPS Y12, Y1, Y1
+	VDIVPS Y7, Y1, Y1
+	VMULPS Y3, Y1, Y5
+	VADDPS Y5, Y0, Y5
+	VSUBPS Y6, Y5, Y5
+	VBROADCASTSS 60(DX), Y6              // Capsule.AxisX
+	VDIVPS Y6, Y5, Y5
+	VMULPS Y9, Y1, Y11
+	VADDPS Y11, Y8, Y11
+	VBROADCASTSS 64(DX), Y13             // Capsule.AxisZ
+	VMULPS Y13, Y5, Y13
+	VSUBPS Y13, Y11, Y11
+	VSUBPS Y4, Y11, Y4
+	VCMPPS $0x1d, fill0<>+0(SB), Y1, Y11
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y1, Y1
+	VPAND Y1, Y11, Y1
+	VCMPPS $0x1d, fill0<>+0(SB), Y5, Y11
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y5, Y5
+	VPAND Y5, Y11, Y5
+	VPAND Y5, Y1, Y1
+	VCMPPS $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y4, Y1
+	VMINPS Y2, Y1, Y1
+	VSUBPS Y6, Y0, Y2
+	VBROADCASTSS 64(DX), Y4              // Capsule.AxisZ
+	VSUBPS Y4, Y8, Y4
+	VMULPS Y3, Y3, Y5
+	VMULPS Y7, Y7, Y6
+	VADDPS Y6, Y5, Y5
+	VMULPS Y9, Y9, Y6
+	VADDPS Y6, Y5, Y6
+	VSQRTPS Y6, Y6
+	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
+	VDIVPS Y5, Y11, Y11
+	VMOVUPS fill3f8000003f800000<>+0(SB), Y13
+	VDIVPS Y6, Y13, Y13
+	VMULPS Y13, Y9, Y14
+	VMOVUPS Y6, 792(DX)                  // Capsule.Spills[14]
+	VMULPS Y13, Y5, Y5
+	VMULPS Y7, Y0, Y6
+	VMULPS Y3, Y12, Y13
+	VMOVUPS Y4, 824(DX)                  // Capsule.Spills[15]
+	VSUBPS Y13, Y6, Y4
+	VMULPS Y11, Y4, Y6
+	VMULPS Y4, Y6, Y4
+	VSUBPS Y4, Y10, Y4
+	VMAXPS fill0<>+0(SB), Y4, Y6
+	VCMPPS $0x11, 760(DX), Y4, Y4        // Capsule.Spills[13]
+	VPOR Y4, Y6, Y4
+	VMULPS Y11, Y4, Y4
+	VSQRTPS Y4, Y4
+	VMULPS Y3, Y0, Y6
+	VMULPS Y7, Y12, Y13
+	VMOVUPS Y0, 856(DX)                  // Capsule.Spills[16]
+	VADDPS Y13, Y6, Y0
+	VMULPS Y11, Y0, Y0
+	VMULPS Y14, Y4, Y6
+	VADDPS Y6, Y0, Y0
+	VPXOR fill8000000080000000<>+0(SB), Y0, Y0
+	VMULPS Y9, Y0, Y6
+	VADDPS Y6, Y8, Y6
+	VMULPS Y5, Y4, Y4
+	VSUBPS Y4, Y6, Y4
+	VCMPPS $0x1d, fill0<>+0(SB), Y0, Y6
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y0, Y0
+	VPAND Y0, Y6, Y0
+	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
+	VPOR Y0, Y4, Y0
+	VMINPS Y1, Y0, Y0
+	VMULPS Y7, Y2, Y1
+	VMULPS Y3, Y12, Y4
+	VSUBPS Y4, Y1, Y1
+	VMULPS Y11, Y1, Y4
+	VMULPS Y1, Y4, Y1
+	VSUBPS Y1, Y10, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y4
+	VMOVUPS 760(DX), Y6                  // Capsule.Spills[13]
+	VCMPPS $0x11, Y6, Y1, Y1
+	VPOR Y1, Y4, Y1
+	VMULPS Y11, Y1, Y1
+	VSQRTPS Y1, Y1
+	VMULPS Y3, Y2, Y2
+	VMULPS Y7, Y12, Y3
+	VADDPS Y3, Y2, Y2
+	VMULPS Y11, Y2, Y2
+	VMULPS Y14, Y1, Y3
+	VADDPS Y3, Y2, Y2
+	VPXOR fill8000000080000000<>+0(SB), Y2, Y2
+	VMULPS Y9, Y2, Y3
+	VADDPS 824(DX), Y3, Y3               // Capsule.Spills[15]
+	VMULPS Y5, Y1, Y1
+	VSUBPS Y1, Y3, Y1
+	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y2, Y2
+	VPAND Y2, Y3, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMINPS Y0, Y1, Y0
+
+	// Edge 1.
+	VMOVUPS 728(DX), Y1                  // Capsule.Spills[12]
+	VMOVUPS 696(DX), Y2                  // Capsule.Spills[11]
+	VSUBPS Y2, Y1, Y1
+	VMOVUPS 664(DX), Y2                  // Capsule.Spills[10]
+	VMOVUPS 632(DX), Y3                  // Capsule.Spills[9]
+	VSUBPS Y3, Y2, Y2
+	VMOVUPS 568(DX), Y4                  // Capsule.Spills[7]
+	VMOVUPS 600(DX), Y5                  // Capsule.Spills[8]
+	VSUBPS Y5, Y4, Y4
+	VBROADCASTSS 72(DX), Y5              // Capsule.AlongZ
+	VMULPS Y5, Y2, Y5
+	VPXOR fill8000000080000000<>+0(SB), Y5, Y5
+	VBROADCASTSS 72(DX), Y6              // Capsule.AlongZ
+	VMULPS Y6, Y1, Y6
+	VBROADCASTSS 68(DX), Y7              // Capsule.AlongX
+	VMULPS Y7, Y4, Y7
+	VSUBPS Y7, Y6, Y6
+	VBROADCASTSS 68(DX), Y7              // Capsule.AlongX
+	VMULPS Y7, Y2, Y7
+	VCMPPS $0x11, fill0<>+0(SB), Y7, Y9
+	VMULPS Y5, Y5, Y11
+	VMULPS Y6, Y6, Y13
+	VADDPS Y13, Y11, Y11
+	VMULPS Y7, Y7, Y13
 	VADDPS Y13, Y11, Y11
 	VSQRTPS Y11, Y11
 	VMOVUPS 536(DX), Y13                 // Capsule.Spills[6]
 	VDIVPS Y11, Y13, Y11
-	VPAND fill8000000080000000<>+0(SB), Y6, Y6
-	VPXOR Y6, Y11, Y6
-	VMULPS Y6, Y1, Y1
-	VMULPS Y6, Y4, Y4
-	VMULPS Y6, Y5, Y5
-	VSUBPS Y12, Y4, Y4
-	VDIVPS Y7, Y4, Y4
-	VMULPS Y3, Y4, Y6
-	VADDPS Y6, Y0, Y6
-	VSUBPS Y1, Y6, Y1
-	VBROADCASTSS 60(DX), Y6              // Capsule.AxisX
-	VDIVPS Y6, Y1, Y1
-	VMULPS Y9, Y4, Y6
-	VADDPS Y6, Y8, Y6
-	VBROADCASTSS 64(DX), Y11             // Capsule.AxisZ
-	VMULPS Y11, Y1, Y11
-	VSUBPS Y11, Y6, Y6
+	VPAND fill8000000080000000<>+0(SB), Y9, Y9
+	VPXOR Y9, Y11, Y9
+	VMULPS Y9, Y5, Y5
+	VMULPS Y9, Y6, Y6
+	VMULPS Y9, Y7, Y7
+	VSUBPS Y3, Y6, Y3
+	VDIVPS Y2, Y3, Y3
+	VMULPS Y1, Y3, Y6
+	VMOVUPS 696(DX), Y9                  // Capsule.Spills[11]
+	VADDPS Y6, Y9, Y6
 	VSUBPS Y5, Y6, Y5
-	VCMPPS $0x1d, fill0<>+0(SB), Y4, Y6
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y4, Y4
-	VPAND Y4, Y6, Y4
-	VCMPPS $0x1d, fill0<>+0(SB), Y1, Y6
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y1, Y1
-	VPAND Y1, Y6, Y1
-	VPAND Y1, Y4, Y1
-	VCMPPS $0x00, fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y5, Y1
-	VMINPS Y2, Y1, Y1
-	VMULPS Y3, Y3, Y2
-	VMULPS Y7, Y7, Y4
-	VADDPS Y4, Y2, Y2
-	VMULPS Y9, Y9, Y4
-	VADDPS Y4, Y2, Y4
-	VSQRTPS Y4, Y4
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y5
-	VDIVPS Y2, Y5, Y5
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y6
-	VDIVPS Y4, Y6, Y6
-	VMULPS Y6, Y9, Y11
-	VMULPS Y6, Y2, Y2
-	VMULPS Y7, Y0, Y6
-	VMULPS Y3, Y12, Y13
-	VSUBPS Y13, Y6, Y6
-	VMULPS Y5, Y6, Y13
-	VMULPS Y6, Y13, Y6
-	VSUBPS Y6, Y10, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y13
-	VCMPPS $0x11, 824(DX), Y6, Y6        // Capsule.Spills[15]
-	VPOR Y6, Y13, Y6
-	VMULPS Y5, Y6, Y6
-	VSQRTPS Y6, Y6
-	VMULPS Y3, Y0, Y13
-	VMULPS Y7, Y12, Y14
-	VMOVUPS Y4, 856(DX)                  // Capsule.Spills[16]
-	VADDPS Y14, Y13, Y4
-	VMULPS Y5, Y4, Y4
-	VMULPS Y11, Y6, Y13
-	VADDPS Y13, Y4, Y4
-	VPXOR fill8000000080000000<>+0(SB), Y4, Y4
-	VMULPS Y9, Y4, Y13
-	VADDPS Y13, Y8, Y13
-	VMULPS Y2, Y6, Y6
-	VSUBPS Y6, Y13, Y6
-	VCMPPS $0x1d, fill0<>+0(SB), Y4, Y13
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y4, Y4
-	VPAND Y4, Y13, Y4
-	VCMPPS $0x00, fill0<>+0(SB), Y4, Y4
-	VPOR Y4, Y6, Y4
-	VMINPS Y1, Y4, Y1
-	VMOVUPS 792(DX), Y4                  // Capsule.Spills[14]
-	VMULPS Y7, Y4, Y6
-	VMULPS Y3, Y12, Y13
-	VSUBPS Y13, Y6, Y6
-	VMULPS Y5, Y6, Y13
-	VMULPS Y6, Y13, Y6
-	VSUBPS Y6, Y10, Y6
-	VMAXPS fill0<>+0(SB), Y6, Y13
-	VCMPPS $0x11, 824(DX), Y6, Y6        // Capsule.Spills[15]
-	VPOR Y6, Y13, Y6
-	VMULPS Y5, Y6, Y6
-	VSQRTPS Y6, Y6
-	VMULPS Y3, Y4, Y3
-	VMULPS Y7, Y12, Y4
-	VADDPS Y4, Y3, Y3
-	VMULPS Y5, Y3, Y3
-	VMULPS Y11, Y6, Y4
-	VADDPS Y4, Y3, Y3
-	VPXOR fill8000000080000000<>+0(SB), Y3, Y3
-	VMULPS Y9, Y3, Y4
-	VADDPS 760(DX), Y4, Y4               // Capsule.Spills[13]
-	VMULPS Y2, Y6, Y2
-	VSUBPS Y2, Y4, Y2
-	VCMPPS $0x1d, fill0<>+0(SB), Y3, Y4
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y3, Y3
-	VPAND Y3, Y4, Y3
-	VCMPPS $0x00, fill0<>+0(SB), Y3, Y3
-	VPOR Y3, Y2, Y2
-	VMINPS Y1, Y2, Y1
-
-	// Edge 1.
-	VMOVUPS 728(DX), Y2                  // Capsule.Spills[12]
-	VMOVUPS 696(DX), Y3                  // Capsule.Spills[11]
-	VSUBPS Y3, Y2, Y2
-	VMOVUPS 664(DX), Y4                  // Capsule.Spills[10]
-	VMOVUPS 632(DX), Y5                  // Capsule.Spills[9]
-	VSUBPS Y5, Y4, Y4
-	VMOVUPS 568(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 600(DX), Y6                  // Capsule.Spills[8]
-	VSUBPS Y6, Y5, Y5
-	VBROADCASTSS 60(DX), Y7              // Capsule.AxisX
-	VSUBPS Y7, Y3, Y3
-	VBROADCASTSS 64(DX), Y7              // Capsule.AxisZ
-	VSUBPS Y7, Y6, Y6
-	VBROADCASTSS 72(DX), Y7              // Capsule.AlongZ
-	VMULPS Y7, Y4, Y7
-	VPXOR fill8000000080000000<>+0(SB), Y7, Y7
-	VBROADCASTSS 72(DX), Y9              // Capsule.AlongZ
-	VMULPS Y9, Y2, Y9
-	VBROADCASTSS 68(DX), Y11             // Capsule.AlongX
-	VMULPS Y11, Y5, Y11
-	VSUBPS Y11, Y9, Y9
-	VBROADCASTSS 68(DX), Y11             // Capsule.AlongX
-	VMULPS Y11, Y4, Y11
-	VCMPPS $0x11, fill0<>+0(SB), Y11, Y13
-	VMULPS Y7, Y7, Y14
-	VMOVUPS Y8, 760(DX)                  // Capsule.Spills[13]
-	VMULPS Y9, Y9, Y8
-	VMOVUPS Y12, 792(DX)                 // Capsule.Spills[14]
-	VADDPS Y8, Y14, Y8
-	VMULPS Y11, Y11, Y12
-	VADDPS Y12, Y8, Y8
-	VSQRTPS Y8, Y8
-	VMOVUPS 536(DX), Y12                 // Capsule.Spills[6]
-	VDIVPS Y8, Y12, Y8
-	VPAND fill8000000080000000<>+0(SB), Y13, Y12
-	VPXOR Y12, Y8, Y8
-	VMULPS Y8, Y7, Y7
-	VMULPS Y8, Y9, Y9
-	VMULPS Y8, Y11, Y8
-	VMOVUPS 632(DX), Y11                 // Capsule.Spills[9]
-	VSUBPS Y11, Y9, Y9
-	VDIVPS Y4, Y9, Y9
-	VMULPS Y2, Y9, Y12
-	VADDPS 696(DX), Y12, Y12             // Capsule.Spills[11]
-	VSUBPS Y7, Y12, Y7
-	VBROADCASTSS 60(DX), Y12             // Capsule.AxisX
-	VDIVPS Y12, Y7, Y7
-	VMULPS Y5, Y9, Y12
-	VADDPS 600(DX), Y12, Y12             // Capsule.Spills[8]
+	VBROADCASTSS 60(DX), Y6              // Capsule.AxisX
+	VDIVPS Y6, Y5, Y5
+	VMULPS Y4, Y3, Y11
+	VADDPS 600(DX), Y11, Y11             // Capsule.Spills[8]
 	VBROADCASTSS 64(DX), Y13             // Capsule.AxisZ
-	VMULPS Y13, Y7, Y13
-	VSUBPS Y13, Y12, Y12
-	VSUBPS Y8, Y12, Y8
-	VCMPPS $0x1d, fill0<>+0(SB), Y9, Y12
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y9, Y9
-	VPAND Y9, Y12, Y9
-	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y12
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y7, Y7
-	VPAND Y7, Y12, Y7
-	VPAND Y7, Y9, Y7
-	VCMPPS $0x00, fill0<>+0(SB), Y7, Y7
-	VPOR Y7, Y8, Y7
-	VMINPS Y1, Y7, Y1
+	VMULPS Y13, Y5, Y13
+	VSUBPS Y13, Y11, Y11
+	VSUBPS Y7, Y11, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y3, Y11
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y3, Y3
+	VPAND Y3, Y11, Y3
+	VCMPPS $0x1d, fill0<>+0(SB), Y5, Y11
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y5, Y5
+	VPAND Y5, Y11, Y5
+	VPAND Y5, Y3, Y3
+	VCMPPS $0x00, fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y7, Y3
+	VMINPS Y0, Y3, Y0
+	VSUBPS Y6, Y9, Y3
+	VMOVUPS 600(DX), Y5                  // Capsule.Spills[8]
+	VBROADCASTSS 64(DX), Y6              // Capsule.AxisZ
+	VSUBPS Y6, Y5, Y5
+	VMULPS Y1, Y1, Y6
 	VMULPS Y2, Y2, Y7
-	VMULPS Y4, Y4, Y8
-	VADDPS Y8, Y7, Y7
-	VMULPS Y5, Y5, Y8
-	VADDPS Y8, Y7, Y8
-	VSQRTPS Y8, Y8
+	VADDPS Y7, Y6, Y6
+	VMULPS Y4, Y4, Y7
+	VADDPS Y7, Y6, Y7
+	VSQRTPS Y7, Y7
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y9
-	VDIVPS Y7, Y9, Y9
-	VMOVUPS fill3f8000003f800000<>+0(SB), Y12
-	VDIVPS Y8, Y12, Y12
-	VMULPS Y12, Y5, Y13
-	VMULPS Y12, Y7, Y7
-	VMOVUPS 696(DX), Y12                 // Capsule.Spills[11]
-	VMULPS Y4, Y12, Y12
+	VDIVPS Y6, Y9, Y9
+	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
+	VDIVPS Y7, Y11, Y11
+	VMULPS Y11, Y4, Y13
+	VMULPS Y11, Y6, Y6
+	VMOVUPS 696(DX), Y11                 // Capsule.Spills[11]
 	VMULPS Y2, Y11, Y11
-	VSUBPS Y11, Y12, Y11
-	VMULPS Y9, Y11, Y12
-	VMULPS Y11, Y12, Y11
-	VSUBPS Y11, Y10, Y11
-	VMAXPS fill0<>+0(SB), Y11, Y12
-	VCMPPS $0x11, 824(DX), Y11, Y11      // Capsule.Spills[15]
-	VPOR Y11, Y12, Y11
-	VMULPS Y9, Y11, Y11
-	VSQRTPS Y11, Y11
-	VMULPS 696(DX), Y2, Y12              // Capsule.Spills[11]
-	VMULPS 632(DX), Y4, Y14              // Capsule.Spills[9]
+	VMULPS 632(DX), Y1, Y14              // Capsule.Spills[9]
+	VMOVUPS Y7, 824(DX)                  // Capsule.Spills[15]
+	VSUBPS Y14, Y11, Y7
+	VMULPS Y9, Y7, Y11
+	VMULPS Y7, Y11, Y7
+	VSUBPS Y7, Y10, Y7
+	VMAXPS fill0<>+0(SB), Y7, Y11
+	VCMPPS $0x11, 760(DX), Y7, Y7        // Capsule.Spills[13]
+	VPOR Y7, Y11, Y7
+	VMULPS Y9, Y7, Y7
+	VSQRTPS Y7, Y7
+	VMULPS 696(DX), Y1, Y11              // Capsule.Spills[11]
+	VMULPS 632(DX), Y2, Y14              // Capsule.Spills[9]
 	VMOVUPS Y8, 696(DX)                  // Capsule.Spills[11]
-	VADDPS Y14, Y12, Y8
+	VADDPS Y14, Y11, Y8
 	VMULPS Y9, Y8, Y8
-	VMULPS Y13, Y11, Y12
-	VADDPS Y12, Y8, Y8
+	VMULPS Y13, Y7, Y11
+	VADDPS Y11, Y8, Y8
 	VPXOR fill8000000080000000<>+0(SB), Y8, Y8
-	VMULPS Y5, Y8, Y12
-	VADDPS 600(DX), Y12, Y12             // Capsule.Spills[8]
-	VMULPS Y7, Y11, Y11
-	VSUBPS Y11, Y12, Y11
-	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y12
+	VMULPS Y4, Y8, Y11
+	VADDPS 600(DX), Y11, Y11             // Capsule.Spills[8]
+	VMULPS Y6, Y7, Y7
+	VSUBPS Y7, Y11, Y7
+	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y11
 	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y8, Y8
-	VPAND Y8, Y12, Y8
+	VPAND Y8, Y11, Y8
 	VCMPPS $0x00, fill0<>+0(SB), Y8, Y8
-	VPOR Y8, Y11, Y8
-	VMINPS Y1, Y8, Y1
-	VMULPS Y4, Y3, Y8
-	VMOVUPS 632(DX), Y11                 // Capsule.Spills[9]
-	VMULPS Y2, Y11, Y12
-	VSUBPS Y12, Y8, Y8
-	VMULPS Y9, Y8, Y12
-	VMULPS Y8, Y12, Y8
-	VSUBPS Y8, Y10, Y8
-	VMAXPS fill0<>+0(SB), Y8, Y12
-	VCMPPS $0x11, 824(DX), Y8, Y8        // Capsule.Spills[15]
-	VPOR Y8, Y12, Y8
-	VMULPS Y9, Y8, Y8
-	VSQRTPS Y8, Y8
-	VMULPS Y2, Y3, Y2
-	VMULPS Y4, Y11, Y3
-	VADDPS Y3, Y2, Y2
-	VMULPS Y9, Y2, Y2
-	VMULPS Y13, Y8, Y3
-	VADDPS Y3, Y2, Y2
-	VPXOR fill8000000080000000<>+0(SB), Y2, Y2
-	VMULPS Y5, Y2, Y3
-	VADDPS Y3, Y6, Y3
-	VMULPS Y7, Y8, Y4
-	VSUBPS Y4, Y3, Y3
-	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y4
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y2, Y2
-	VPAND Y2, Y4, Y2
-	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
-	VPOR Y2, Y3, Y2
-	VMINPS Y1, Y2, Y1
+	VPOR Y8, Y7, Y7
+	VMINPS Y0, Y7, Y0
+	VMULPS Y2, Y3, Y7
+	VMOVUPS 632(DX), Y8                  // Capsule.Spills[9]
+	VMULPS Y1, Y8, Y11
+	VSUBPS Y11, Y7, Y7
+	VMULPS Y9, Y7, Y11
+	VMULPS Y7, Y11, Y7
+	VSUBPS Y7, Y10, Y7
+	VMAXPS fill0<>+0(SB), Y7, Y11
+	VCMPPS $0x11, 760(DX), Y7, Y7        // Capsule.Spills[13]
+	VPOR Y7, Y11, Y7
+	VMULPS Y9, Y7, Y7
+	VSQRTPS Y7, Y7
+	VMULPS Y1, Y3, Y1
+	VMULPS Y2, Y8, Y2
+	VADDPS Y2, Y1, Y1
+	VMULPS Y9, Y1, Y1
+	VMULPS Y13, Y7, Y2
+	VADDPS Y2, Y1, Y1
+	VPXOR fill8000000080000000<>+0(SB), Y1, Y1
+	VMULPS Y4, Y1, Y2
+	VADDPS Y2, Y5, Y2
+	VMULPS Y6, Y7, Y3
+	VSUBPS Y3, Y2, Y2
+	VCMPPS $0x1d, fill0<>+0(SB), Y1, Y3
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y1, Y1
+	VPAND Y1, Y3, Y1
+	VCMPPS $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y2, Y1
+	VMINPS Y0, Y1, Y0
 
 	// Edge 2.
-	VMOVUPS 728(DX), Y2                  // Capsule.Spills[12]
-	VSUBPS Y2, Y0, Y0
+	VMOVUPS 728(DX), Y1                  // Capsule.Spills[12]
+	VMOVUPS 856(DX), Y2                  // Capsule.Spills[16]
+	VSUBPS Y1, Y2, Y2
 	VMOVUPS 664(DX), Y3                  // Capsule.Spills[10]
-	VMOVUPS 792(DX), Y4                  // Capsule.Spills[14]
-	VSUBPS Y3, Y4, Y4
+	VSUBPS Y3, Y12, Y4
 	VMOVUPS 568(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 760(DX), Y6                  // Capsule.Spills[13]
+	VMOVUPS 696(DX), Y6                  // Capsule.Spills[11]
 	VSUBPS Y5, Y6, Y6
-	VBROADCASTSS 60(DX), Y7              // Capsule.AxisX
-	VSUBPS Y7, Y2, Y2
-	VBROADCASTSS 64(DX), Y7              // Capsule.AxisZ
-	VSUBPS Y7, Y5, Y5
 	VBROADCASTSS 72(DX), Y7              // Capsule.AlongZ
 	VMULPS Y7, Y4, Y8
 	VPXOR fill8000000080000000<>+0(SB), Y8, Y8
-	VMULPS Y7, Y0, Y7
+	VMULPS Y7, Y2, Y7
 	VBROADCASTSS 68(DX), Y9              // Capsule.AlongX
-	VMULPS Y9, Y6, Y9
-	VSUBPS Y9, Y7, Y7
-	VBROADCASTSS 68(DX), Y9              // Capsule.AlongX
+	VMULPS Y9, Y6, Y11
+	VSUBPS Y11, Y7, Y7
 	VMULPS Y9, Y4, Y9
 	VCMPPS $0x11, fill0<>+0(SB), Y9, Y11
 	VMULPS Y8, Y8, Y12
@@ -7602,32 +6410,32 @@ leaf:
 	VMULPS Y11, Y8, Y8
 	VMULPS Y11, Y7, Y7
 	VMULPS Y11, Y9, Y9
-	VSUBPS Y3, Y7, Y7
-	VDIVPS Y4, Y7, Y7
-	VMULPS Y0, Y7, Y11
-	VMOVUPS 728(DX), Y12                 // Capsule.Spills[12]
-	VADDPS Y11, Y12, Y11
-	VSUBPS Y8, Y11, Y8
-	VBROADCASTSS 60(DX), Y11             // Capsule.AxisX
-	VDIVPS Y11, Y8, Y8
-	VMULPS Y6, Y7, Y11
-	VMOVUPS 568(DX), Y13                 // Capsule.Spills[7]
-	VADDPS Y11, Y13, Y11
-	VBROADCASTSS 64(DX), Y13             // Capsule.AxisZ
-	VMULPS Y13, Y8, Y13
+	VSUBPS Y3, Y7, Y3
+	VDIVPS Y4, Y3, Y3
+	VMULPS Y2, Y3, Y7
+	VADDPS Y7, Y1, Y7
+	VSUBPS Y8, Y7, Y7
+	VBROADCASTSS 60(DX), Y8              // Capsule.AxisX
+	VDIVPS Y8, Y7, Y7
+	VMULPS Y6, Y3, Y11
+	VADDPS Y11, Y5, Y11
+	VBROADCASTSS 64(DX), Y12             // Capsule.AxisZ
+	VMULPS Y12, Y7, Y13
 	VSUBPS Y13, Y11, Y11
 	VSUBPS Y9, Y11, Y9
+	VCMPPS $0x1d, fill0<>+0(SB), Y3, Y11
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y3, Y3
+	VPAND Y3, Y11, Y3
 	VCMPPS $0x1d, fill0<>+0(SB), Y7, Y11
 	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y7, Y7
 	VPAND Y7, Y11, Y7
-	VCMPPS $0x1d, fill0<>+0(SB), Y8, Y11
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y8, Y8
-	VPAND Y8, Y11, Y8
-	VPAND Y8, Y7, Y7
-	VCMPPS $0x00, fill0<>+0(SB), Y7, Y7
-	VPOR Y7, Y9, Y7
-	VMINPS Y1, Y7, Y1
-	VMULPS Y0, Y0, Y7
+	VPAND Y7, Y3, Y3
+	VCMPPS $0x00, fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y9, Y3
+	VMINPS Y0, Y3, Y0
+	VSUBPS Y8, Y1, Y3
+	VSUBPS Y12, Y5, Y5
+	VMULPS Y2, Y2, Y7
 	VMULPS Y4, Y4, Y8
 	VADDPS Y8, Y7, Y7
 	VMULPS Y6, Y6, Y8
@@ -7637,66 +6445,66 @@ leaf:
 	VDIVPS Y7, Y9, Y9
 	VMOVUPS fill3f8000003f800000<>+0(SB), Y11
 	VDIVPS Y8, Y11, Y11
-	VMULPS Y11, Y6, Y13
+	VMULPS Y11, Y6, Y12
 	VMULPS Y11, Y7, Y7
-	VMULPS Y4, Y12, Y11
-	VMULPS Y0, Y3, Y3
-	VSUBPS Y3, Y11, Y3
-	VMULPS Y9, Y3, Y11
-	VMULPS Y3, Y11, Y3
-	VSUBPS Y3, Y10, Y3
-	VMAXPS fill0<>+0(SB), Y3, Y11
-	VCMPPS $0x11, 824(DX), Y3, Y3        // Capsule.Spills[15]
-	VPOR Y3, Y11, Y3
-	VMULPS Y9, Y3, Y3
-	VSQRTPS Y3, Y3
-	VMULPS Y0, Y12, Y11
-	VMOVUPS 664(DX), Y12                 // Capsule.Spills[10]
-	VMULPS Y4, Y12, Y12
-	VADDPS Y12, Y11, Y11
+	VMULPS Y4, Y1, Y11
+	VMULPS 664(DX), Y2, Y13              // Capsule.Spills[10]
+	VSUBPS Y13, Y11, Y11
+	VMULPS Y9, Y11, Y13
+	VMULPS Y11, Y13, Y11
+	VSUBPS Y11, Y10, Y11
+	VMAXPS fill0<>+0(SB), Y11, Y13
+	VCMPPS $0x11, 760(DX), Y11, Y11      // Capsule.Spills[13]
+	VPOR Y11, Y13, Y11
 	VMULPS Y9, Y11, Y11
-	VMULPS Y13, Y3, Y12
-	VADDPS Y12, Y11, Y11
-	VPXOR fill8000000080000000<>+0(SB), Y11, Y11
-	VMULPS Y6, Y11, Y12
-	VADDPS 568(DX), Y12, Y12             // Capsule.Spills[7]
-	VMULPS Y7, Y3, Y3
-	VSUBPS Y3, Y12, Y3
-	VCMPPS $0x1d, fill0<>+0(SB), Y11, Y12
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y11, Y11
-	VPAND Y11, Y12, Y11
-	VCMPPS $0x00, fill0<>+0(SB), Y11, Y11
-	VPOR Y11, Y3, Y3
-	VMINPS Y1, Y3, Y1
-	VMULPS Y4, Y2, Y3
+	VSQRTPS Y11, Y11
+	VMULPS Y2, Y1, Y1
+	VMOVUPS 664(DX), Y13                 // Capsule.Spills[10]
+	VMULPS Y4, Y13, Y13
+	VADDPS Y13, Y1, Y1
+	VMULPS Y9, Y1, Y1
+	VMULPS Y12, Y11, Y13
+	VADDPS Y13, Y1, Y1
+	VPXOR fill8000000080000000<>+0(SB), Y1, Y1
+	VMULPS Y6, Y1, Y13
+	VADDPS 568(DX), Y13, Y13             // Capsule.Spills[7]
+	VMULPS Y7, Y11, Y11
+	VSUBPS Y11, Y13, Y11
+	VCMPPS $0x1d, fill0<>+0(SB), Y1, Y13
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y1, Y1
+	VPAND Y1, Y13, Y1
+	VCMPPS $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y11, Y1
+	VMINPS Y0, Y1, Y0
+	VMULPS Y4, Y3, Y1
 	VMOVUPS 664(DX), Y11                 // Capsule.Spills[10]
-	VMULPS Y0, Y11, Y12
-	VSUBPS Y12, Y3, Y3
-	VMULPS Y9, Y3, Y12
-	VMULPS Y3, Y12, Y3
-	VSUBPS Y3, Y10, Y3
-	VMAXPS fill0<>+0(SB), Y3, Y10
-	VCMPPS $0x11, 824(DX), Y3, Y3        // Capsule.Spills[15]
-	VPOR Y3, Y10, Y3
-	VMULPS Y9, Y3, Y3
-	VSQRTPS Y3, Y3
-	VMULPS Y0, Y2, Y0
-	VMULPS Y4, Y11, Y2
-	VADDPS Y2, Y0, Y0
-	VMULPS Y9, Y0, Y0
-	VMULPS Y13, Y3, Y2
-	VADDPS Y2, Y0, Y0
-	VPXOR fill8000000080000000<>+0(SB), Y0, Y0
-	VMULPS Y6, Y0, Y2
-	VADDPS Y2, Y5, Y2
-	VMULPS Y7, Y3, Y3
-	VSUBPS Y3, Y2, Y2
-	VCMPPS $0x1d, fill0<>+0(SB), Y0, Y3
-	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y0, Y0
-	VPAND Y0, Y3, Y0
-	VCMPPS $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y2, Y0
-	VMINPS Y1, Y0, Y0
+	VMULPS Y2, Y11, Y13
+	VSUBPS Y13, Y1, Y1
+	VMULPS Y9, Y1, Y13
+	VMULPS Y1, Y13, Y1
+	VSUBPS Y1, Y10, Y1
+	VMAXPS fill0<>+0(SB), Y1, Y10
+	VCMPPS $0x11, 760(DX), Y1, Y1        // Capsule.Spills[13]
+	VPOR Y1, Y10, Y1
+	VMULPS Y9, Y1, Y1
+	VSQRTPS Y1, Y1
+	VMULPS Y2, Y3, Y2
+	VMULPS Y4, Y11, Y3
+	VADDPS Y3, Y2, Y2
+	VMULPS Y9, Y2, Y2
+	VMULPS Y12, Y1, Y3
+	VADDPS Y3, Y2, Y2
+	VPXOR fill8000000080000000<>+0(SB), Y2, Y2
+	VMULPS Y6, Y2, Y3
+	VADDPS Y3, Y5, Y3
+	VMULPS Y7, Y1, Y1
+	VSUBPS Y1, Y3, Y1
+	VCMPPS $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPS $0x12, fill3f8000003f800000<>+0(SB), Y2, Y2
+	VPAND Y2, Y3, Y2
+	VCMPPS $0x00, fill0<>+0(SB), Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMINPS Y0, Y1, Y0
 	VMOVUPS 504(DX), Y1                  // Capsule.Spills[5]
 	VMAXPS Y0, Y1, Y0
 
@@ -7722,7 +6530,7 @@ leaf:
 	VMULPS 472(DX), Y5, Y5               // Capsule.Spills[4]
 	VMULPS 408(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPS $0x1e, fillff800000ff800000<>+0(SB), Y1, Y1
-	VMULPS 856(DX), Y5, Y6               // Capsule.Spills[16]
+	VMULPS 792(DX), Y5, Y6               // Capsule.Spills[14]
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VMOVUPS 64(R8), Y9                   // Leaf.X0
 	VSUBPS Y9, Y7, Y7
@@ -7761,7 +6569,7 @@ leaf:
 	VADDPS Y7, Y0, Y0
 	VCMPPS $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPS 696(DX), Y5, Y1               // Capsule.Spills[11]
+	VMULPS 824(DX), Y5, Y1               // Capsule.Spills[15]
 	VMOVUPS 128(R8), Y6                  // Leaf.X2
 	VMOVUPS 96(R8), Y7                   // Leaf.X1
 	VSUBPS Y7, Y6, Y6
@@ -9917,459 +8725,6 @@ vectorDone5:
 	VMOVUPS Y0, 224(AX)                  // Walker.Dist
 	CMPQ R8, $+0
 	JEQ miss1
-	MOVL R8, 28(AX)                      // Walker.Lanes
-	MOVL BX, 24(AX)                      // Walker.Leaf
-	JMP stop
-
-miss1:
-	SUBQ $+1, SI
-	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
-	JMP next
-
-stop:
-	SUBQ $+1, SI
-	MOVL 256(AX)(SI*4), BX               // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVL BX, (AX)                        // Walker.Next
-	MOVL SI, 4(AX)                       // Walker.Top
-	VZEROUPPER
-	RET
-
-// seekFirstBall2F64AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F64AVX2(SB), NOSPLIT, $0-24
-	MOVQ w+0(FP), AX
-	MOVQ slab+8(FP), CX
-	MOVQ c+16(FP), DX
-	MOVL (AX), BX                        // Walker.Next
-	MOVL 4(AX), SI                       // Walker.Top
-	MOVQ $+0, DI
-	MOVL DI, 28(AX)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMPQ DI, $+1024
-	JCC done
-	TESTQ $+1, BX
-	JNE leaf
-	ADDQ $+1, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS 8(AX), Y0               // Walker.Mask
-	VPAND 288(R8), Y0, Y0                // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(AX), BX                   // Walker.Near[0]
-	MOVBLZX 33(AX), R9                   // Walker.Near[1]
-	MOVBLZX 35(AX), R10                  // Walker.Far[0]
-	MOVBLZX 36(AX), R11                  // Walker.Far[1]
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
-	VMOVUPS (R8)(BX*8), Y2               // Block.NearX
-	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 88(AX), Y3              // Walker.InvNear[0]
-	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 40(AX), Y4              // Walker.Start
-	VMAXPD Y4, Y2, Y2
-	VBROADCASTSD 72(AX), Y5              // Walker.To[0]
-	VMOVUPS (R8)(R10*8), Y6              // Block.FarX
-	VSUBPD Y5, Y6, Y6
-	VBROADCASTSD 104(AX), Y7             // Walker.InvFar[0]
-	VMULPD Y7, Y6, Y6
-	VBROADCASTSD 48(AX), Y8              // Walker.Best
-	VMINPD Y8, Y6, Y6
-	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
-	VMOVUPS (R8)(R9*8), Y10              // Block.NearY
-	VSUBPD Y9, Y10, Y10
-	VBROADCASTSD 96(AX), Y11             // Walker.InvNear[1]
-	VMULPD Y11, Y10, Y10
-	VMAXPD Y2, Y10, Y2
-	VBROADCASTSD 80(AX), Y10             // Walker.To[1]
-	VMOVUPS (R8)(R11*8), Y12             // Block.FarY
-	VSUBPD Y10, Y12, Y12
-	VBROADCASTSD 112(AX), Y13            // Walker.InvFar[1]
-	VMULPD Y13, Y12, Y12
-	VMINPD Y6, Y12, Y6
-	VCMPPD $0x11, Y2, Y6, Y6
-	VMOVUPS 32(R8)(BX*8), Y12            // Block.NearX
-	VSUBPD Y1, Y12, Y1
-	VMULPD Y3, Y1, Y1
-	VMAXPD Y4, Y1, Y1
-	VMOVUPS 32(R8)(R10*8), Y3            // Block.FarX
-	VSUBPD Y5, Y3, Y3
-	VMULPD Y7, Y3, Y3
-	VMINPD Y8, Y3, Y3
-	VMOVUPS 32(R8)(R9*8), Y4             // Block.NearY
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y11, Y4, Y4
-	VMAXPD Y1, Y4, Y1
-	VMOVUPS 32(R8)(R11*8), Y4            // Block.FarY
-	VSUBPD Y10, Y4, Y4
-	VMULPD Y13, Y4, Y4
-	VMINPD Y3, Y4, Y3
-	VCMPPD $0x11, Y1, Y3, Y3
-	VSHUFPS $0xdd, Y3, Y6, Y3
-	VPERMPD $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y1, Y2, Y1
-	VPERMPD $0xd8, Y1, Y1
-
-	// Take the nearest child that passes.
-	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
-	VPOR Y0, Y2, Y0
-	VPOR Y3, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y2
-	VPMINUD Y2, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VMOVD X3, R9
-	MOVQ R9, BX
-	ANDQ $+7, BX
-	SHRQ $0x1f, R9
-	VPCMPGTD Y3, Y0, Y0
-	VMOVMSKPS Y0, R10
-	LEAQ partition8<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 252(AX)(SI*4), R11              // Walker.Refs[i]
-	MOVL 256(R8)(BX*4), BX               // Block.Refs[i]
-	VPERMD 256(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
-	CMPQ R9, $+0
-	CMOVQNE R11, BX
-	SUBQ R9, SI
-	POPCNTL R10, R8
-	ADDQ R8, SI
-	JMP next
-
-leaf:
-	// Test the faces of a leaf.
-	TESTQ $+2, BX
-	JNE done
-	ADDQ $+16, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	SUBQ $+8, R8
-	MOVQ $+0, R9
-
-vector3:
-	MOVQ R9, R10
-	SHLQ $0x00, R10
-	ADDQ R8, R10
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VMOVUPS 128(R10), Y1                 // Leaf.X1
-	VMINPD Y1, Y0, Y2
-	VMAXPD Y1, Y0, Y3
-	VBROADCASTSD 88(AX), Y4              // Walker.InvNear[0]
-	VBLENDVPD Y4, Y3, Y2, Y5
-	VBLENDVPD Y4, Y2, Y3, Y2
-	VBROADCASTSD 56(AX), Y3              // Walker.From[0]
-	VSUBPD Y3, Y5, Y3
-	VMULPD Y4, Y3, Y3
-	VBROADCASTSD 40(AX), Y4              // Walker.Start
-	VMAXPD Y4, Y3, Y3
-	VBROADCASTSD 72(AX), Y4              // Walker.To[0]
-	VSUBPD Y4, Y2, Y2
-	VBROADCASTSD 104(AX), Y4             // Walker.InvFar[0]
-	VMULPD Y4, Y2, Y2
-	VBROADCASTSD 48(AX), Y4              // Walker.Best
-	VMINPD Y4, Y2, Y2
-	VMOVUPS 192(R10), Y4                 // Leaf.Y0
-	VMOVUPS 256(R10), Y5                 // Leaf.Y1
-	VMINPD Y5, Y4, Y6
-	VMAXPD Y5, Y4, Y5
-	VBROADCASTSD 96(AX), Y7              // Walker.InvNear[1]
-	VBLENDVPD Y7, Y5, Y6, Y8
-	VBLENDVPD Y7, Y6, Y5, Y5
-	VBROADCASTSD 64(AX), Y6              // Walker.From[1]
-	VSUBPD Y6, Y8, Y6
-	VMULPD Y7, Y6, Y6
-	VMAXPD Y3, Y6, Y3
-	VBROADCASTSD 80(AX), Y6              // Walker.To[1]
-	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 112(AX), Y6             // Walker.InvFar[1]
-	VMULPD Y6, Y5, Y5
-	VMINPD Y2, Y5, Y2
-	VCMPPD $0x12, Y2, Y3, Y2
-	VMOVMSKPS Y2, R11
-	CMPQ R11, $+0
-	JEQ vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	VMOVUPS 320(R10), Y5                 // Leaf.NormalX
-	VMULPD Y5, Y5, Y6
-	VMOVUPS 384(R10), Y7                 // Leaf.NormalY
-	VMULPD Y7, Y7, Y8
-	VADDPD Y8, Y6, Y6
-	VSQRTPD Y6, Y6
-	VBROADCASTSD 64(DX), Y8              // Capsule.Z[0]
-	VMULPD Y8, Y5, Y9
-	VBROADCASTSD 72(DX), Y10             // Capsule.Z[1]
-	VMULPD Y10, Y7, Y11
-	VADDPD Y11, Y9, Y9
-	VBROADCASTSD (DX), Y11               // Capsule.A[0]
-	VSUBPD Y0, Y11, Y12
-	VBROADCASTSD 8(DX), Y13              // Capsule.A[1]
-	VSUBPD Y4, Y13, Y13
-	VMULPD Y12, Y5, Y5
-	VMULPD Y13, Y7, Y7
-	VADDPD Y7, Y5, Y5
-	VCMPPD $0x00, fill0<>+0(SB), Y9, Y7
-	VCMPPD $0x1e, fill0<>+0(SB), Y9, Y12
-	VCMPPD $0x11, fill0<>+0(SB), Y5, Y13
-	VPAND Y13, Y7, Y13
-	VPOR Y13, Y12, Y12
-	VPAND fill8000000000000000<>+0(SB), Y12, Y12
-	VPXOR Y12, Y5, Y5
-	VBROADCASTSD 120(DX), Y12            // Capsule.Radius
-	VMULPD Y6, Y12, Y12
-	VMULPD fill3feffffffffffff0<>+0(SB), Y12, Y13
-	VSUBPD Y12, Y5, Y12
-	VPAND fill7fffffffffffffff<>+0(SB), Y9, Y9
-	VDIVPD Y9, Y12, Y9
-	VPXOR fill8000000000000000<>+0(SB), Y13, Y12
-	VCMPPD $0x11, Y12, Y5, Y12
-	VCMPPD $0x1e, fill0<>+0(SB), Y6, Y6
-	VCMPPD $0x12, Y5, Y13, Y5
-	VPAND Y6, Y7, Y6
-	VPAND Y5, Y6, Y5
-	VBROADCASTSD 128(DX), Y6             // Capsule.Travel
-	VCMPPD $0x11, Y9, Y6, Y6
-	VPOR Y5, Y12, Y5
-	VPOR Y6, Y5, Y5
-	VPANDN Y2, Y5, Y2
-	VMOVMSKPS Y2, R11
-	CMPQ R11, $+0
-	JEQ vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	VSUBPD Y11, Y0, Y0
-	VBROADCASTSD 8(DX), Y5               // Capsule.A[1]
-	VSUBPD Y5, Y4, Y4
-	VMULPD Y8, Y0, Y6
-	VMULPD Y10, Y4, Y7
-	VADDPD Y7, Y6, Y6
-	VPAND fill7fffffffffffffff<>+0(SB), Y6, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y7
-	VBROADCASTSD 32(DX), Y12             // Capsule.X[0]
-	VMULPD Y12, Y0, Y0
-	VBROADCASTSD 40(DX), Y13             // Capsule.X[1]
-	VMULPD Y13, Y4, Y4
-	VADDPD Y4, Y0, Y0
-	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y4
-	VMAXPD Y7, Y4, Y4
-	VSUBPD Y11, Y1, Y1
-	VMOVUPS 256(R10), Y7                 // Leaf.Y1
-	VSUBPD Y5, Y7, Y5
-	VMULPD Y8, Y1, Y7
-	VMULPD Y10, Y5, Y8
-	VADDPD Y8, Y7, Y7
-	VPAND fill7fffffffffffffff<>+0(SB), Y7, Y8
-	VMAXPD Y4, Y8, Y4
-	VMULPD Y12, Y1, Y1
-	VBROADCASTSD 40(DX), Y8              // Capsule.X[1]
-	VMULPD Y8, Y5, Y5
-	VADDPD Y5, Y1, Y1
-	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y5
-	VMAXPD Y4, Y5, Y4
-	VBROADCASTSD 112(DX), Y5             // Capsule.Length
-	VADDPD Y5, Y4, Y4
-	VMULPD fill3cf0000000000000<>+0(SB), Y4, Y5
-	VBROADCASTSD 120(DX), Y8             // Capsule.Radius
-	VMAXPD Y8, Y5, Y5
-	VMULPD Y5, Y5, Y8
-	VMULPD fillbcf0000000000000<>+0(SB), Y4, Y4
-	VMULPD Y4, Y5, Y4
-
-	// Corner 0.
-	VMULPD Y0, Y0, Y5
-	VSUBPD Y5, Y8, Y5
-	VMAXPD fill0<>+0(SB), Y5, Y10
-	VCMPPD $0x11, Y4, Y5, Y5
-	VPOR Y5, Y10, Y5
-	VSQRTPD Y5, Y5
-	VSUBPD Y5, Y6, Y5
-	VMINPD fill7ff0000000000000<>+0(SB), Y5, Y5
-
-	// Corner 1.
-	VMULPD Y1, Y1, Y10
-	VSUBPD Y10, Y8, Y10
-	VMAXPD fill0<>+0(SB), Y10, Y11
-	VCMPPD $0x11, Y4, Y10, Y10
-	VPOR Y10, Y11, Y10
-	VSQRTPD Y10, Y10
-	VSUBPD Y10, Y7, Y10
-	VMINPD Y5, Y10, Y5
-
-	// Edge 0.
-	VSUBPD Y0, Y1, Y1
-	VSUBPD Y6, Y7, Y7
-	VMULPD Y1, Y1, Y10
-	VMULPD Y7, Y7, Y11
-	VADDPD Y11, Y10, Y11
-	VSQRTPD Y11, Y11
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y12
-	VDIVPD Y10, Y12, Y12
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y13
-	VDIVPD Y11, Y13, Y11
-	VMULPD Y11, Y7, Y13
-	VMULPD Y11, Y10, Y10
-	VMAXPD fill0<>+0(SB), Y8, Y11
-	VCMPPD $0x11, Y4, Y8, Y4
-	VPOR Y4, Y11, Y4
-	VMULPD Y12, Y4, Y4
-	VSQRTPD Y4, Y4
-	VMULPD Y1, Y0, Y0
-	VMULPD Y12, Y0, Y0
-	VMULPD Y13, Y4, Y1
-	VADDPD Y1, Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y0
-	VMULPD Y7, Y0, Y1
-	VADDPD Y1, Y6, Y1
-	VMULPD Y10, Y4, Y4
-	VSUBPD Y4, Y1, Y1
-	VCMPPD $0x1d, fill0<>+0(SB), Y0, Y4
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y0, Y0
-	VPAND Y0, Y4, Y0
-	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y1, Y0
-	VMINPD Y5, Y0, Y0
-	VMAXPD Y0, Y9, Y0
-	VBROADCASTSD 128(DX), Y1             // Capsule.Travel
-	VDIVPD Y1, Y0, Y0
-	VMAXPD Y3, Y0, Y0
-	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
-	VMOVUPS fillbff0000000000000<>+0(SB), Y3
-	VBLENDVPD Y1, Y0, Y3, Y0
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
-	JMP vectorDone5
-
-vectorMissed4:
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 192(AX)(R9*1)            // Walker.Dist[i]
-
-vectorDone5:
-	ADDQ $+32, R9
-	CMPQ R9, $+64
-	JCS vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 192(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 224(AX), Y0, Y0        // Walker.Dist
-	VSHUFPS $0xdd, Y0, Y1, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(AX), Y1               // Walker.Mask
-	VPAND 32(R8), Y1, Y1                 // Leaf.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(AX), Y1              // Walker.Skip
-	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R8
-	VEXTRACTI128 $0x01, Y0, X1
-	VPMOVSXDQ X0, Y0
-	VPMOVSXDQ X1, Y1
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 192(AX), Y2, Y0        // Walker.Dist
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 224(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 192(AX)                  // Walker.Dist
-	VMOVUPS Y1, 224(AX)                  // Walker.Dist
-	CMPQ R8, $+0
-	JEQ miss1
-	VMOVUPS fill0<>+0(SB), Y2
-	VCMPPD $0x11, Y2, Y0, Y3
-	VCMPPD $0x11, Y2, Y1, Y2
-	VMOVMSKPD Y3, R9
-	VMOVMSKPD Y2, R10
-	SHLQ $0x04, R10
-	ORQ R10, R9
-	CMPQ R9, $+0
-	JNE found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(AX), Y2              // Walker.Best
-	VMINPD Y1, Y0, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VMINPD X4, X3, X3
-	VPSHUFD $0x4e, X3, X4
-	VMINPD X4, X3, X3
-	VMOVSD X3, 48(AX)                    // Walker.Best
-	ANDQ $-8, BX
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSD X3, Y3
-	VCMPPD $0x00, Y3, Y0, Y4
-	VCMPPD $0x00, Y3, Y1, Y3
-	VMOVMSKPD Y4, R9
-	VMOVMSKPD Y3, R10
-	SHLQ $0x04, R10
-	ORQ R10, R9
-	TZCNTQ R9, R9
-	MOVL (R8)(R9*4), R8                  // Leaf.Faces[i]
-	MOVL 16(AX), R10                     // Walker.Face
-	ORQ R9, BX
-	VCMPPD $0x11, Y2, Y0, Y0
-	VCMPPD $0x11, Y2, Y1, Y1
-	VMOVMSKPD Y0, R9
-	VMOVMSKPD Y1, R11
-	SHLQ $0x04, R11
-	ORQ R11, R9
-	CMPQ R9, $+0
-	CMOVQNE R8, R10
-	MOVL 20(AX), R9                      // Walker.Addr
-	CMPQ R10, R8
-	CMOVQCS R9, BX
-	CMPQ R10, R8
-	CMOVQCS R10, R8
-	MOVL R8, 16(AX)                      // Walker.Face
-	MOVL BX, 20(AX)                      // Walker.Addr
-	MOVQ $+1, BX
-
-	// A loop's cursor.
-	MOVQ SI, R8
-	MOVQ $+1, SI
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	MOVQ R8, R9
-	SUBQ BX, R9
-	VMOVD R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 608(AX)(BX*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 52(AX), Y2              // Walker.Best
-	VPCMPGTD Y2, Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	LEAQ partition8<>+0(SB), R10
-	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 608(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 608(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 256(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 256(AX)(SI*4)            // Walker.Refs[i]
-	POPCNTL R9, R9
-	ADDQ R9, SI
-	ADDQ $+8, BX
-	CMPQ BX, R8
-	JCS cull6
-	JMP miss1
-
-found2:
 	MOVL R8, 28(AX)                      // Walker.Lanes
 	MOVL BX, 24(AX)                      // Walker.Leaf
 	JMP stop
@@ -13964,867 +12319,6 @@ done:
 	VZEROUPPER
 	RET
 
-// seekFirstBall3F64AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F64AVX2(SB), NOSPLIT, $0-24
-	MOVQ w+0(FP), AX
-	MOVQ slab+8(FP), CX
-	MOVQ c+16(FP), DX
-	MOVL (AX), BX                        // Walker.Next
-	MOVL 4(AX), SI                       // Walker.Top
-	MOVQ $+0, DI
-	MOVL DI, 28(AX)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMPQ DI, $+1024
-	JCC done
-	TESTQ $+1, BX
-	JNE leaf
-	ADDQ $+1, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSS 8(AX), Y0               // Walker.Mask
-	VPAND 416(R8), Y0, Y0                // Block.Cats
-	VPCMPEQD fill0<>+0(SB), Y0, Y0
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBLZX 32(AX), BX                   // Walker.Near[0]
-	MOVBLZX 33(AX), R9                   // Walker.Near[1]
-	MOVBLZX 34(AX), R10                  // Walker.Near[2]
-	MOVBLZX 35(AX), R11                  // Walker.Far[0]
-	MOVBLZX 36(AX), R12                  // Walker.Far[1]
-	MOVBLZX 37(AX), R13                  // Walker.Far[2]
-	VBROADCASTSD 56(AX), Y1              // Walker.From[0]
-	VMOVUPS (R8)(BX*8), Y2               // Block.NearX
-	VSUBPD Y1, Y2, Y2
-	VBROADCASTSD 104(AX), Y3             // Walker.InvNear[0]
-	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 40(AX), Y4              // Walker.Start
-	VMAXPD Y4, Y2, Y2
-	VBROADCASTSD 80(AX), Y5              // Walker.To[0]
-	VMOVUPS (R8)(R11*8), Y6              // Block.FarX
-	VSUBPD Y5, Y6, Y6
-	VBROADCASTSD 128(AX), Y7             // Walker.InvFar[0]
-	VMULPD Y7, Y6, Y6
-	VBROADCASTSD 48(AX), Y8              // Walker.Best
-	VMINPD Y8, Y6, Y6
-	VBROADCASTSD 64(AX), Y9              // Walker.From[1]
-	VMOVUPS (R8)(R9*8), Y10              // Block.NearY
-	VSUBPD Y9, Y10, Y10
-	VBROADCASTSD 112(AX), Y11            // Walker.InvNear[1]
-	VMULPD Y11, Y10, Y10
-	VMAXPD Y2, Y10, Y2
-	VBROADCASTSD 88(AX), Y10             // Walker.To[1]
-	VMOVUPS (R8)(R12*8), Y12             // Block.FarY
-	VSUBPD Y10, Y12, Y12
-	VBROADCASTSD 136(AX), Y13            // Walker.InvFar[1]
-	VMULPD Y13, Y12, Y12
-	VMINPD Y6, Y12, Y6
-	VBROADCASTSD 72(AX), Y12             // Walker.From[2]
-	VMOVUPS (R8)(R10*8), Y14             // Block.NearZ
-	VSUBPD Y12, Y14, Y14
-	VBROADCASTSD 120(AX), Y15            // Walker.InvNear[2]
-	VMULPD Y15, Y14, Y14
-	VMAXPD Y2, Y14, Y2
-	VBROADCASTSD 96(AX), Y14             // Walker.To[2]
-	VMOVUPS (R8)(R13*8), Y15             // Block.FarZ
-	VSUBPD Y14, Y15, Y14
-	VBROADCASTSD 144(AX), Y15            // Walker.InvFar[2]
-	VMULPD Y15, Y14, Y14
-	VMINPD Y6, Y14, Y6
-	VCMPPD $0x11, Y2, Y6, Y6
-	VMOVUPS 32(R8)(BX*8), Y14            // Block.NearX
-	VSUBPD Y1, Y14, Y1
-	VMULPD Y3, Y1, Y1
-	VMAXPD Y4, Y1, Y1
-	VMOVUPS 32(R8)(R11*8), Y3            // Block.FarX
-	VSUBPD Y5, Y3, Y3
-	VMULPD Y7, Y3, Y3
-	VMINPD Y8, Y3, Y3
-	VMOVUPS 32(R8)(R9*8), Y4             // Block.NearY
-	VSUBPD Y9, Y4, Y4
-	VMULPD Y11, Y4, Y4
-	VMAXPD Y1, Y4, Y1
-	VMOVUPS 32(R8)(R12*8), Y4            // Block.FarY
-	VSUBPD Y10, Y4, Y4
-	VMULPD Y13, Y4, Y4
-	VMINPD Y3, Y4, Y3
-	VMOVUPS 32(R8)(R10*8), Y4            // Block.NearZ
-	VSUBPD Y12, Y4, Y4
-	VBROADCASTSD 120(AX), Y5             // Walker.InvNear[2]
-	VMULPD Y5, Y4, Y4
-	VMAXPD Y1, Y4, Y1
-	VMOVUPS 32(R8)(R13*8), Y4            // Block.FarZ
-	VBROADCASTSD 96(AX), Y5              // Walker.To[2]
-	VSUBPD Y5, Y4, Y4
-	VBROADCASTSD 144(AX), Y5             // Walker.InvFar[2]
-	VMULPD Y5, Y4, Y4
-	VMINPD Y3, Y4, Y3
-	VCMPPD $0x11, Y1, Y3, Y3
-	VSHUFPS $0xdd, Y3, Y6, Y3
-	VPERMPD $0xd8, Y3, Y3
-	VSHUFPS $0xdd, Y1, Y2, Y1
-	VPERMPD $0xd8, Y1, Y1
-
-	// Take the nearest child that passes.
-	VPOR iota<>+0(SB), Y0, Y0
-	VPAND fillfffffff8fffffff8<>+0(SB), Y1, Y2
-	VPOR Y0, Y2, Y0
-	VPOR Y3, Y0, Y0
-	VPERM2I128 $0x01, Y0, Y0, Y2
-	VPMINUD Y2, Y0, Y3
-	VPSHUFD $0x4e, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VPSHUFD $0xb1, Y3, Y2
-	VPMINUD Y2, Y3, Y3
-	VMOVD X3, R9
-	MOVQ R9, BX
-	ANDQ $+7, BX
-	SHRQ $0x1f, R9
-	VPCMPGTD Y3, Y0, Y0
-	VMOVMSKPS Y0, R10
-	LEAQ partition8<>+0(SB), R11
-	VPBROADCASTD (R11)(R10*8), Y0        // partition8[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD Y1, Y0, Y1
-	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
-	MOVL 300(AX)(SI*4), R11              // Walker.Refs[i]
-	MOVL 384(R8)(BX*4), BX               // Block.Refs[i]
-	VPERMD 384(R8), Y0, Y0               // Block.Refs
-	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
-	CMPQ R9, $+0
-	CMOVQNE R11, BX
-	SUBQ R9, SI
-	POPCNTL R10, R8
-	ADDQ R8, SI
-	JMP next
-
-leaf:
-	// Test the faces of a leaf.
-	TESTQ $+2, BX
-	JNE done
-	ADDQ $+16, DI
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	SUBQ $+8, R8
-	MOVQ $+0, R9
-
-vector3:
-	MOVQ R9, R10
-	SHLQ $0x00, R10
-	ADDQ R8, R10
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	VMOVUPS 64(R10), Y0                  // Leaf.X0
-	VMOVUPS 128(R10), Y1                 // Leaf.X1
-	VMINPD Y1, Y0, Y2
-	VMOVUPS 192(R10), Y3                 // Leaf.X2
-	VMINPD Y3, Y2, Y2
-	VMAXPD Y1, Y0, Y1
-	VMAXPD Y3, Y1, Y1
-	VBROADCASTSD 104(AX), Y3             // Walker.InvNear[0]
-	VBLENDVPD Y3, Y1, Y2, Y4
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VBROADCASTSD 56(AX), Y2              // Walker.From[0]
-	VSUBPD Y2, Y4, Y2
-	VMULPD Y3, Y2, Y2
-	VBROADCASTSD 40(AX), Y3              // Walker.Start
-	VMAXPD Y3, Y2, Y2
-	VBROADCASTSD 80(AX), Y3              // Walker.To[0]
-	VSUBPD Y3, Y1, Y1
-	VBROADCASTSD 128(AX), Y3             // Walker.InvFar[0]
-	VMULPD Y3, Y1, Y1
-	VBROADCASTSD 48(AX), Y3              // Walker.Best
-	VMINPD Y3, Y1, Y1
-	VMOVUPS 256(R10), Y3                 // Leaf.Y0
-	VMOVUPS 320(R10), Y4                 // Leaf.Y1
-	VMINPD Y4, Y3, Y5
-	VMOVUPS 384(R10), Y6                 // Leaf.Y2
-	VMINPD Y6, Y5, Y5
-	VMAXPD Y4, Y3, Y4
-	VMAXPD Y6, Y4, Y4
-	VBROADCASTSD 112(AX), Y6             // Walker.InvNear[1]
-	VBLENDVPD Y6, Y4, Y5, Y7
-	VBLENDVPD Y6, Y5, Y4, Y4
-	VBROADCASTSD 64(AX), Y5              // Walker.From[1]
-	VSUBPD Y5, Y7, Y5
-	VMULPD Y6, Y5, Y5
-	VMAXPD Y2, Y5, Y2
-	VBROADCASTSD 88(AX), Y5              // Walker.To[1]
-	VSUBPD Y5, Y4, Y4
-	VBROADCASTSD 136(AX), Y5             // Walker.InvFar[1]
-	VMULPD Y5, Y4, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 448(R10), Y4                 // Leaf.Z0
-	VMOVUPS 512(R10), Y5                 // Leaf.Z1
-	VMINPD Y5, Y4, Y6
-	VMOVUPS 576(R10), Y7                 // Leaf.Z2
-	VMINPD Y7, Y6, Y6
-	VMAXPD Y5, Y4, Y5
-	VMAXPD Y7, Y5, Y5
-	VBROADCASTSD 120(AX), Y7             // Walker.InvNear[2]
-	VBLENDVPD Y7, Y5, Y6, Y8
-	VBLENDVPD Y7, Y6, Y5, Y5
-	VBROADCASTSD 72(AX), Y6              // Walker.From[2]
-	VSUBPD Y6, Y8, Y6
-	VMULPD Y7, Y6, Y6
-	VMAXPD Y2, Y6, Y2
-	VBROADCASTSD 96(AX), Y6              // Walker.To[2]
-	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 144(AX), Y6             // Walker.InvFar[2]
-	VMULPD Y6, Y5, Y5
-	VMINPD Y1, Y5, Y1
-	VCMPPD $0x12, Y1, Y2, Y1
-	VMOVMSKPS Y1, R11
-	CMPQ R11, $+0
-	JEQ vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	VMOVUPS 640(R10), Y5                 // Leaf.NormalX
-	VMULPD Y5, Y5, Y6
-	VMOVUPS 704(R10), Y7                 // Leaf.NormalY
-	VMULPD Y7, Y7, Y8
-	VADDPD Y8, Y6, Y6
-	VMOVUPS 768(R10), Y8                 // Leaf.NormalZ
-	VMULPD Y8, Y8, Y9
-	VADDPD Y9, Y6, Y6
-	VSQRTPD Y6, Y6
-	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
-	VMULPD Y9, Y5, Y9
-	VBROADCASTSD 104(DX), Y10            // Capsule.Z[1]
-	VMULPD Y10, Y7, Y10
-	VADDPD Y10, Y9, Y9
-	VBROADCASTSD 112(DX), Y10            // Capsule.Z[2]
-	VMULPD Y10, Y8, Y10
-	VADDPD Y10, Y9, Y9
-	VBROADCASTSD (DX), Y10               // Capsule.A[0]
-	VSUBPD Y0, Y10, Y11
-	VBROADCASTSD 8(DX), Y12              // Capsule.A[1]
-	VSUBPD Y3, Y12, Y12
-	VBROADCASTSD 16(DX), Y13             // Capsule.A[2]
-	VSUBPD Y4, Y13, Y13
-	VMULPD Y11, Y5, Y5
-	VMULPD Y12, Y7, Y7
-	VADDPD Y7, Y5, Y5
-	VMULPD Y13, Y8, Y7
-	VADDPD Y7, Y5, Y5
-	VCMPPD $0x00, fill0<>+0(SB), Y9, Y7
-	VCMPPD $0x1e, fill0<>+0(SB), Y9, Y8
-	VCMPPD $0x11, fill0<>+0(SB), Y5, Y11
-	VPAND Y11, Y7, Y11
-	VPOR Y11, Y8, Y8
-	VPAND fill8000000000000000<>+0(SB), Y8, Y8
-	VPXOR Y8, Y5, Y5
-	VBROADCASTSD 160(DX), Y8             // Capsule.Radius
-	VMULPD Y6, Y8, Y8
-	VMULPD fill3feffffffffffff0<>+0(SB), Y8, Y11
-	VSUBPD Y8, Y5, Y8
-	VPAND fill7fffffffffffffff<>+0(SB), Y9, Y9
-	VDIVPD Y9, Y8, Y8
-	VPXOR fill8000000000000000<>+0(SB), Y11, Y9
-	VCMPPD $0x11, Y9, Y5, Y9
-	VCMPPD $0x1e, fill0<>+0(SB), Y6, Y12
-	VCMPPD $0x12, Y5, Y11, Y5
-	VPAND Y12, Y7, Y7
-	VPAND Y5, Y7, Y5
-	VBROADCASTSD 168(DX), Y7             // Capsule.Travel
-	VCMPPD $0x11, Y8, Y7, Y7
-	VPOR Y5, Y9, Y5
-	VPOR Y7, Y5, Y5
-	VPANDN Y1, Y5, Y1
-	VMOVMSKPS Y1, R11
-	CMPQ R11, $+0
-	JEQ vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	VSUBPD Y10, Y0, Y0
-	VBROADCASTSD 8(DX), Y5               // Capsule.A[1]
-	VSUBPD Y5, Y3, Y3
-	VBROADCASTSD 16(DX), Y7              // Capsule.A[2]
-	VSUBPD Y7, Y4, Y4
-	VBROADCASTSD 96(DX), Y9              // Capsule.Z[0]
-	VMULPD Y9, Y0, Y9
-	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
-	VMULPD Y11, Y3, Y11
-	VADDPD Y11, Y9, Y9
-	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
-	VMULPD Y11, Y4, Y11
-	VADDPD Y11, Y9, Y9
-	VPAND fill7fffffffffffffff<>+0(SB), Y9, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y11
-	VBROADCASTSD 72(DX), Y12             // Capsule.Y[0]
-	VMULPD Y12, Y0, Y12
-	VBROADCASTSD 80(DX), Y13             // Capsule.Y[1]
-	VMULPD Y13, Y3, Y13
-	VADDPD Y13, Y12, Y12
-	VBROADCASTSD 88(DX), Y13             // Capsule.Y[2]
-	VMULPD Y13, Y4, Y13
-	VADDPD Y13, Y12, Y12
-	VPAND fill7fffffffffffffff<>+0(SB), Y12, Y13
-	VMAXPD Y11, Y13, Y11
-	VBROADCASTSD 48(DX), Y13             // Capsule.X[0]
-	VMULPD Y13, Y0, Y0
-	VBROADCASTSD 56(DX), Y13             // Capsule.X[1]
-	VMULPD Y13, Y3, Y3
-	VADDPD Y3, Y0, Y0
-	VBROADCASTSD 64(DX), Y3              // Capsule.X[2]
-	VMULPD Y3, Y4, Y3
-	VADDPD Y3, Y0, Y0
-	VPAND fill7fffffffffffffff<>+0(SB), Y0, Y3
-	VMAXPD Y11, Y3, Y3
-	VMOVUPS 128(R10), Y4                 // Leaf.X1
-	VSUBPD Y10, Y4, Y4
-	VMOVUPS 320(R10), Y10                // Leaf.Y1
-	VSUBPD Y5, Y10, Y5
-	VMOVUPS 512(R10), Y10                // Leaf.Z1
-	VSUBPD Y7, Y10, Y7
-	VBROADCASTSD 96(DX), Y10             // Capsule.Z[0]
-	VMULPD Y10, Y4, Y10
-	VBROADCASTSD 104(DX), Y11            // Capsule.Z[1]
-	VMULPD Y11, Y5, Y11
-	VADDPD Y11, Y10, Y10
-	VBROADCASTSD 112(DX), Y11            // Capsule.Z[2]
-	VMULPD Y11, Y7, Y11
-	VADDPD Y11, Y10, Y10
-	VPAND fill7fffffffffffffff<>+0(SB), Y10, Y11
-	VMAXPD Y3, Y11, Y3
-	VBROADCASTSD 72(DX), Y11             // Capsule.Y[0]
-	VMULPD Y11, Y4, Y11
-	VBROADCASTSD 80(DX), Y13             // Capsule.Y[1]
-	VMULPD Y13, Y5, Y13
-	VADDPD Y13, Y11, Y11
-	VBROADCASTSD 88(DX), Y13             // Capsule.Y[2]
-	VMULPD Y13, Y7, Y13
-	VADDPD Y13, Y11, Y11
-	VPAND fill7fffffffffffffff<>+0(SB), Y11, Y13
-	VMAXPD Y3, Y13, Y3
-	VBROADCASTSD 48(DX), Y13             // Capsule.X[0]
-	VMULPD Y13, Y4, Y4
-	VBROADCASTSD 56(DX), Y13             // Capsule.X[1]
-	VMULPD Y13, Y5, Y5
-	VADDPD Y5, Y4, Y4
-	VBROADCASTSD 64(DX), Y5              // Capsule.X[2]
-	VMULPD Y5, Y7, Y5
-	VADDPD Y5, Y4, Y4
-	VPAND fill7fffffffffffffff<>+0(SB), Y4, Y5
-	VMAXPD Y3, Y5, Y3
-	VMOVUPS 192(R10), Y5                 // Leaf.X2
-	VBROADCASTSD (DX), Y7                // Capsule.A[0]
-	VSUBPD Y7, Y5, Y5
-	VMOVUPS 384(R10), Y7                 // Leaf.Y2
-	VBROADCASTSD 8(DX), Y13              // Capsule.A[1]
-	VSUBPD Y13, Y7, Y7
-	VMOVUPS 576(R10), Y13                // Leaf.Z2
-	VBROADCASTSD 16(DX), Y14             // Capsule.A[2]
-	VSUBPD Y14, Y13, Y13
-	VBROADCASTSD 96(DX), Y14             // Capsule.Z[0]
-	VMULPD Y14, Y5, Y14
-	VMOVUPS Y1, 688(DX)                  // Capsule.Spills[0]
-	VBROADCASTSD 104(DX), Y1             // Capsule.Z[1]
-	VMULPD Y1, Y7, Y1
-	VMOVUPS Y2, 720(DX)                  // Capsule.Spills[1]
-	VADDPD Y1, Y14, Y1
-	VBROADCASTSD 112(DX), Y2             // Capsule.Z[2]
-	VMULPD Y2, Y13, Y2
-	VADDPD Y2, Y1, Y1
-	VPAND fill7fffffffffffffff<>+0(SB), Y1, Y2
-	VMAXPD Y3, Y2, Y2
-	VBROADCASTSD 72(DX), Y3              // Capsule.Y[0]
-	VMULPD Y3, Y5, Y3
-	VBROADCASTSD 80(DX), Y14             // Capsule.Y[1]
-	VMULPD Y14, Y7, Y14
-	VMOVUPS Y6, 752(DX)                  // Capsule.Spills[2]
-	VADDPD Y14, Y3, Y3
-	VBROADCASTSD 88(DX), Y6              // Capsule.Y[2]
-	VMULPD Y6, Y13, Y6
-	VADDPD Y6, Y3, Y3
-	VPAND fill7fffffffffffffff<>+0(SB), Y3, Y6
-	VMAXPD Y2, Y6, Y2
-	VBROADCASTSD 48(DX), Y6              // Capsule.X[0]
-	VMULPD Y6, Y5, Y5
-	VBROADCASTSD 56(DX), Y6              // Capsule.X[1]
-	VMULPD Y6, Y7, Y6
-	VADDPD Y6, Y5, Y5
-	VBROADCASTSD 64(DX), Y6              // Capsule.X[2]
-	VMULPD Y6, Y13, Y6
-	VADDPD Y6, Y5, Y5
-	VPAND fill7fffffffffffffff<>+0(SB), Y5, Y6
-	VMAXPD Y2, Y6, Y2
-	VBROADCASTSD 152(DX), Y6             // Capsule.Length
-	VADDPD Y6, Y2, Y2
-	VMULPD fill3cf0000000000000<>+0(SB), Y2, Y6
-	VBROADCASTSD 160(DX), Y7             // Capsule.Radius
-	VMAXPD Y7, Y6, Y6
-	VMULPD Y6, Y6, Y7
-	VMULPD fillbcf0000000000000<>+0(SB), Y2, Y13
-	VMULPD Y13, Y6, Y6
-
-	// Corner 0.
-	VMULPD Y0, Y0, Y13
-	VMULPD Y12, Y12, Y14
-	VMOVUPS Y2, 784(DX)                  // Capsule.Spills[3]
-	VADDPD Y14, Y13, Y2
-	VSUBPD Y2, Y7, Y2
-	VMAXPD fill0<>+0(SB), Y2, Y13
-	VCMPPD $0x11, Y6, Y2, Y2
-	VPOR Y2, Y13, Y2
-	VSQRTPD Y2, Y2
-	VSUBPD Y2, Y9, Y2
-	VMINPD fill7ff0000000000000<>+0(SB), Y2, Y2
-
-	// Corner 1.
-	VMULPD Y4, Y4, Y13
-	VMULPD Y11, Y11, Y14
-	VMOVUPS Y8, 816(DX)                  // Capsule.Spills[4]
-	VADDPD Y14, Y13, Y8
-	VSUBPD Y8, Y7, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y13
-	VCMPPD $0x11, Y6, Y8, Y8
-	VPOR Y8, Y13, Y8
-	VSQRTPD Y8, Y8
-	VSUBPD Y8, Y10, Y8
-	VMINPD Y2, Y8, Y2
-
-	// Corner 2.
-	VMULPD Y5, Y5, Y8
-	VMULPD Y3, Y3, Y13
-	VADDPD Y13, Y8, Y8
-	VSUBPD Y8, Y7, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y13
-	VCMPPD $0x11, Y6, Y8, Y8
-	VPOR Y8, Y13, Y8
-	VSQRTPD Y8, Y8
-	VSUBPD Y8, Y1, Y8
-	VMINPD Y2, Y8, Y2
-
-	// Edge 0.
-	VSUBPD Y0, Y4, Y8
-	VSUBPD Y12, Y11, Y13
-	VSUBPD Y9, Y10, Y14
-	VMOVUPS Y10, 848(DX)                 // Capsule.Spills[5]
-	VMULPD Y8, Y8, Y10
-	VMOVUPS Y1, 880(DX)                  // Capsule.Spills[6]
-	VMULPD Y13, Y13, Y1
-	VMOVUPS Y11, 912(DX)                 // Capsule.Spills[7]
-	VADDPD Y1, Y10, Y1
-	VMULPD Y14, Y14, Y10
-	VADDPD Y10, Y1, Y10
-	VSQRTPD Y10, Y10
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
-	VDIVPD Y1, Y11, Y11
-	VMOVUPS Y3, 944(DX)                  // Capsule.Spills[8]
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y3
-	VDIVPD Y10, Y3, Y3
-	VMOVUPS Y10, 976(DX)                 // Capsule.Spills[9]
-	VMULPD Y3, Y14, Y10
-	VMOVUPS Y4, 1008(DX)                 // Capsule.Spills[10]
-	VMULPD Y3, Y1, Y1
-	VMULPD Y13, Y0, Y3
-	VMULPD Y8, Y12, Y4
-	VMOVUPS Y5, 1040(DX)                 // Capsule.Spills[11]
-	VSUBPD Y4, Y3, Y3
-	VMULPD Y11, Y3, Y4
-	VMULPD Y3, Y4, Y3
-	VSUBPD Y3, Y7, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y4
-	VCMPPD $0x11, Y6, Y3, Y3
-	VPOR Y3, Y4, Y3
-	VMULPD Y11, Y3, Y3
-	VSQRTPD Y3, Y3
-	VMULPD Y8, Y0, Y4
-	VMULPD Y13, Y12, Y5
-	VADDPD Y5, Y4, Y4
-	VMULPD Y11, Y4, Y4
-	VMULPD Y10, Y3, Y5
-	VADDPD Y5, Y4, Y4
-	VPXOR fill8000000000000000<>+0(SB), Y4, Y4
-	VMULPD Y14, Y4, Y5
-	VADDPD Y5, Y9, Y5
-	VMULPD Y1, Y3, Y1
-	VSUBPD Y1, Y5, Y1
-	VCMPPD $0x1d, fill0<>+0(SB), Y4, Y3
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y4, Y4
-	VPAND Y4, Y3, Y3
-	VCMPPD $0x00, fill0<>+0(SB), Y3, Y3
-	VPOR Y3, Y1, Y1
-	VMINPD Y2, Y1, Y1
-
-	// Edge 1.
-	VMOVUPS 1040(DX), Y2                 // Capsule.Spills[11]
-	VMOVUPS 1008(DX), Y3                 // Capsule.Spills[10]
-	VSUBPD Y3, Y2, Y2
-	VMOVUPS 944(DX), Y3                  // Capsule.Spills[8]
-	VMOVUPS 912(DX), Y4                  // Capsule.Spills[7]
-	VSUBPD Y4, Y3, Y3
-	VMOVUPS 880(DX), Y4                  // Capsule.Spills[6]
-	VMOVUPS 848(DX), Y5                  // Capsule.Spills[5]
-	VSUBPD Y5, Y4, Y4
-	VMULPD Y2, Y2, Y5
-	VMULPD Y3, Y3, Y8
-	VADDPD Y8, Y5, Y5
-	VMULPD Y4, Y4, Y8
-	VADDPD Y8, Y5, Y8
-	VSQRTPD Y8, Y8
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y10
-	VDIVPD Y5, Y10, Y10
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
-	VDIVPD Y8, Y11, Y11
-	VMULPD Y11, Y4, Y13
-	VMULPD Y11, Y5, Y5
-	VMOVUPS 1008(DX), Y11                // Capsule.Spills[10]
-	VMULPD Y3, Y11, Y11
-	VMULPD 912(DX), Y2, Y14              // Capsule.Spills[7]
-	VMOVUPS Y8, 1072(DX)                 // Capsule.Spills[12]
-	VSUBPD Y14, Y11, Y8
-	VMULPD Y10, Y8, Y11
-	VMULPD Y8, Y11, Y8
-	VSUBPD Y8, Y7, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y11
-	VCMPPD $0x11, Y6, Y8, Y8
-	VPOR Y8, Y11, Y8
-	VMULPD Y10, Y8, Y8
-	VSQRTPD Y8, Y8
-	VMULPD 1008(DX), Y2, Y2              // Capsule.Spills[10]
-	VMULPD 912(DX), Y3, Y3               // Capsule.Spills[7]
-	VADDPD Y3, Y2, Y2
-	VMULPD Y10, Y2, Y2
-	VMULPD Y13, Y8, Y3
-	VADDPD Y3, Y2, Y2
-	VPXOR fill8000000000000000<>+0(SB), Y2, Y2
-	VMULPD Y4, Y2, Y3
-	VADDPD 848(DX), Y3, Y3               // Capsule.Spills[5]
-	VMULPD Y5, Y8, Y4
-	VSUBPD Y4, Y3, Y3
-	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y4
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y2, Y2
-	VPAND Y2, Y4, Y2
-	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
-	VPOR Y2, Y3, Y2
-	VMINPD Y1, Y2, Y1
-
-	// Edge 2.
-	VMOVUPS 1040(DX), Y2                 // Capsule.Spills[11]
-	VSUBPD Y2, Y0, Y0
-	VMOVUPS 944(DX), Y3                  // Capsule.Spills[8]
-	VSUBPD Y3, Y12, Y4
-	VMOVUPS 880(DX), Y5                  // Capsule.Spills[6]
-	VSUBPD Y5, Y9, Y5
-	VMULPD Y0, Y0, Y8
-	VMULPD Y4, Y4, Y9
-	VADDPD Y9, Y8, Y8
-	VMULPD Y5, Y5, Y9
-	VADDPD Y9, Y8, Y9
-	VSQRTPD Y9, Y9
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y10
-	VDIVPD Y8, Y10, Y10
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
-	VDIVPD Y9, Y11, Y11
-	VMULPD Y11, Y5, Y12
-	VMULPD Y11, Y8, Y8
-	VMULPD Y4, Y2, Y11
-	VMULPD Y0, Y3, Y13
-	VSUBPD Y13, Y11, Y11
-	VMULPD Y10, Y11, Y13
-	VMULPD Y11, Y13, Y11
-	VSUBPD Y11, Y7, Y7
-	VMAXPD fill0<>+0(SB), Y7, Y11
-	VCMPPD $0x11, Y6, Y7, Y6
-	VPOR Y6, Y11, Y6
-	VMULPD Y10, Y6, Y6
-	VSQRTPD Y6, Y6
-	VMULPD Y0, Y2, Y0
-	VMULPD Y4, Y3, Y2
-	VADDPD Y2, Y0, Y0
-	VMULPD Y10, Y0, Y0
-	VMULPD Y12, Y6, Y2
-	VADDPD Y2, Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y0
-	VMULPD Y5, Y0, Y2
-	VADDPD 880(DX), Y2, Y2               // Capsule.Spills[6]
-	VMULPD Y8, Y6, Y3
-	VSUBPD Y3, Y2, Y2
-	VCMPPD $0x1d, fill0<>+0(SB), Y0, Y3
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y0, Y0
-	VPAND Y0, Y3, Y0
-	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y2, Y0
-	VMINPD Y1, Y0, Y0
-	VMOVUPS 816(DX), Y1                  // Capsule.Spills[4]
-	VMAXPD Y0, Y1, Y0
-
-	// The capsule may land inside all edges.
-	VBROADCASTSD 96(DX), Y2              // Capsule.Z[0]
-	VMULPD Y1, Y2, Y2
-	VBROADCASTSD 104(DX), Y3             // Capsule.Z[1]
-	VMULPD Y1, Y3, Y3
-	VBROADCASTSD 112(DX), Y4             // Capsule.Z[2]
-	VMULPD Y1, Y4, Y4
-	VMOVUPS fill3cd0000000000000<>+0(SB), Y5
-	VMULPD 784(DX), Y5, Y5               // Capsule.Spills[3]
-	VMULPD 752(DX), Y5, Y5               // Capsule.Spills[2]
-	VCMPPD $0x1e, fillfff0000000000000<>+0(SB), Y1, Y1
-	VMULPD 976(DX), Y5, Y6               // Capsule.Spills[9]
-	VMOVUPS 128(R10), Y7                 // Leaf.X1
-	VMOVUPS 64(R10), Y8                  // Leaf.X0
-	VSUBPD Y8, Y7, Y7
-	VMOVUPS 320(R10), Y10                // Leaf.Y1
-	VMOVUPS 256(R10), Y11                // Leaf.Y0
-	VSUBPD Y11, Y10, Y10
-	VMOVUPS 512(R10), Y12                // Leaf.Z1
-	VSUBPD 448(R10), Y12, Y12            // Leaf.Z0
-	VBROADCASTSD (DX), Y13               // Capsule.A[0]
-	VSUBPD Y8, Y13, Y8
-	VBROADCASTSD 8(DX), Y13              // Capsule.A[1]
-	VSUBPD Y11, Y13, Y11
-	VBROADCASTSD 16(DX), Y13             // Capsule.A[2]
-	VSUBPD 448(R10), Y13, Y13            // Leaf.Z0
-	VADDPD Y2, Y8, Y8
-	VADDPD Y3, Y11, Y11
-	VADDPD Y4, Y13, Y13
-	VMULPD Y13, Y10, Y14
-	VMOVUPS Y0, 752(DX)                  // Capsule.Spills[2]
-	VMULPD Y11, Y12, Y0
-	VMOVUPS Y9, 784(DX)                  // Capsule.Spills[3]
-	VSUBPD Y0, Y14, Y0
-	VMOVUPS 640(R10), Y9                 // Leaf.NormalX
-	VMULPD Y0, Y9, Y0
-	VMULPD Y8, Y12, Y9
-	VMULPD Y13, Y7, Y12
-	VSUBPD Y12, Y9, Y9
-	VMOVUPS 704(R10), Y12                // Leaf.NormalY
-	VMULPD Y9, Y12, Y9
-	VADDPD Y9, Y0, Y0
-	VMULPD Y11, Y7, Y7
-	VMULPD Y8, Y10, Y8
-	VSUBPD Y8, Y7, Y7
-	VMOVUPS 768(R10), Y8                 // Leaf.NormalZ
-	VMULPD Y7, Y8, Y7
-	VADDPD Y7, Y0, Y0
-	VCMPPD $0x11, Y0, Y6, Y0
-	VPAND Y0, Y1, Y0
-	VMULPD 1072(DX), Y5, Y1              // Capsule.Spills[12]
-	VMOVUPS 192(R10), Y6                 // Leaf.X2
-	VMOVUPS 128(R10), Y7                 // Leaf.X1
-	VSUBPD Y7, Y6, Y6
-	VMOVUPS 384(R10), Y8                 // Leaf.Y2
-	VMOVUPS 320(R10), Y9                 // Leaf.Y1
-	VSUBPD Y9, Y8, Y8
-	VMOVUPS 576(R10), Y10                // Leaf.Z2
-	VSUBPD 512(R10), Y10, Y10            // Leaf.Z1
-	VBROADCASTSD (DX), Y11               // Capsule.A[0]
-	VSUBPD Y7, Y11, Y7
-	VBROADCASTSD 8(DX), Y11              // Capsule.A[1]
-	VSUBPD Y9, Y11, Y9
-	VBROADCASTSD 16(DX), Y11             // Capsule.A[2]
-	VSUBPD 512(R10), Y11, Y11            // Leaf.Z1
-	VADDPD Y2, Y7, Y7
-	VADDPD Y3, Y9, Y9
-	VADDPD Y4, Y11, Y11
-	VMULPD Y11, Y8, Y12
-	VMULPD Y9, Y10, Y13
-	VSUBPD Y13, Y12, Y12
-	VMOVUPS 640(R10), Y13                // Leaf.NormalX
-	VMULPD Y12, Y13, Y12
-	VMULPD Y7, Y10, Y10
-	VMULPD Y11, Y6, Y11
-	VSUBPD Y11, Y10, Y10
-	VMOVUPS 704(R10), Y11                // Leaf.NormalY
-	VMULPD Y10, Y11, Y10
-	VADDPD Y10, Y12, Y10
-	VMULPD Y9, Y6, Y6
-	VMULPD Y7, Y8, Y7
-	VSUBPD Y7, Y6, Y6
-	VMOVUPS 768(R10), Y7                 // Leaf.NormalZ
-	VMULPD Y6, Y7, Y6
-	VADDPD Y6, Y10, Y6
-	VCMPPD $0x11, Y6, Y1, Y1
-	VPAND Y1, Y0, Y0
-	VMULPD 784(DX), Y5, Y1               // Capsule.Spills[3]
-	VMOVUPS 192(R10), Y5                 // Leaf.X2
-	VMOVUPS 64(R10), Y6                  // Leaf.X0
-	VSUBPD Y5, Y6, Y6
-	VMOVUPS 384(R10), Y8                 // Leaf.Y2
-	VMOVUPS 256(R10), Y9                 // Leaf.Y0
-	VSUBPD Y8, Y9, Y9
-	VMOVUPS 576(R10), Y10                // Leaf.Z2
-	VMOVUPS 448(R10), Y12                // Leaf.Z0
-	VSUBPD Y10, Y12, Y12
-	VBROADCASTSD (DX), Y14               // Capsule.A[0]
-	VSUBPD Y5, Y14, Y5
-	VBROADCASTSD 8(DX), Y14              // Capsule.A[1]
-	VSUBPD Y8, Y14, Y8
-	VBROADCASTSD 16(DX), Y14             // Capsule.A[2]
-	VSUBPD Y10, Y14, Y10
-	VADDPD Y2, Y5, Y2
-	VADDPD Y3, Y8, Y3
-	VADDPD Y4, Y10, Y4
-	VMULPD Y4, Y9, Y5
-	VMULPD Y3, Y12, Y8
-	VSUBPD Y8, Y5, Y5
-	VMULPD Y5, Y13, Y5
-	VMULPD Y2, Y12, Y8
-	VMULPD Y4, Y6, Y4
-	VSUBPD Y4, Y8, Y4
-	VMULPD Y4, Y11, Y4
-	VADDPD Y4, Y5, Y4
-	VMULPD Y3, Y6, Y3
-	VMULPD Y2, Y9, Y2
-	VSUBPD Y2, Y3, Y2
-	VMULPD Y2, Y7, Y2
-	VADDPD Y2, Y4, Y2
-	VCMPPD $0x11, Y2, Y1, Y1
-	VPAND Y1, Y0, Y0
-	VMOVUPS 752(DX), Y1                  // Capsule.Spills[2]
-	VBLENDVPD Y0, 816(DX), Y1, Y0        // Capsule.Spills[4]
-	VBROADCASTSD 168(DX), Y1             // Capsule.Travel
-	VDIVPD Y1, Y0, Y0
-	VMAXPD 720(DX), Y0, Y0               // Capsule.Spills[1]
-	VCMPPD $0x1e, fill0<>+0(SB), Y0, Y1
-	VMOVUPS fillbff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS 688(DX), Y1                  // Capsule.Spills[0]
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
-	JMP vectorDone5
-
-vectorMissed4:
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y0
-	VMOVUPS Y0, 240(AX)(R9*1)            // Walker.Dist[i]
-
-vectorDone5:
-	ADDQ $+32, R9
-	CMPQ R9, $+64
-	JCS vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	VBROADCASTSD 48(AX), Y0              // Walker.Best
-	VCMPPD $0x1d, 240(AX), Y0, Y1        // Walker.Dist
-	VCMPPD $0x1d, 272(AX), Y0, Y0        // Walker.Dist
-	VSHUFPS $0xdd, Y0, Y1, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VBROADCASTSS 8(AX), Y1               // Walker.Mask
-	VPAND 32(R8), Y1, Y1                 // Leaf.Cats
-	VPCMPEQD fill0<>+0(SB), Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VBROADCASTSS 12(AX), Y1              // Walker.Skip
-	VPCMPEQD (R8), Y1, Y1                // Leaf.Faces
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R8
-	VEXTRACTI128 $0x01, Y0, X1
-	VPMOVSXDQ X0, Y0
-	VPMOVSXDQ X1, Y1
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y0, 240(AX), Y2, Y0        // Walker.Dist
-	VMOVUPS fill7ff0000000000000<>+0(SB), Y2
-	VBLENDVPD Y1, 272(AX), Y2, Y1        // Walker.Dist
-	VMOVUPS Y0, 240(AX)                  // Walker.Dist
-	VMOVUPS Y1, 272(AX)                  // Walker.Dist
-	CMPQ R8, $+0
-	JEQ miss1
-	VMOVUPS fill0<>+0(SB), Y2
-	VCMPPD $0x11, Y2, Y0, Y3
-	VCMPPD $0x11, Y2, Y1, Y2
-	VMOVMSKPD Y3, R9
-	VMOVMSKPD Y2, R10
-	SHLQ $0x04, R10
-	ORQ R10, R9
-	CMPQ R9, $+0
-	JNE found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	VBROADCASTSD 48(AX), Y2              // Walker.Best
-	VMINPD Y1, Y0, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VMINPD X4, X3, X3
-	VPSHUFD $0x4e, X3, X4
-	VMINPD X4, X3, X3
-	VMOVSD X3, 48(AX)                    // Walker.Best
-	ANDQ $-8, BX
-	MOVQ BX, R8
-	SHLQ $0x03, R8
-	ADDQ CX, R8
-	VBROADCASTSD X3, Y3
-	VCMPPD $0x00, Y3, Y0, Y4
-	VCMPPD $0x00, Y3, Y1, Y3
-	VMOVMSKPD Y4, R9
-	VMOVMSKPD Y3, R10
-	SHLQ $0x04, R10
-	ORQ R10, R9
-	TZCNTQ R9, R9
-	MOVL (R8)(R9*4), R8                  // Leaf.Faces[i]
-	MOVL 16(AX), R10                     // Walker.Face
-	ORQ R9, BX
-	VCMPPD $0x11, Y2, Y0, Y0
-	VCMPPD $0x11, Y2, Y1, Y1
-	VMOVMSKPD Y0, R9
-	VMOVMSKPD Y1, R11
-	SHLQ $0x04, R11
-	ORQ R11, R9
-	CMPQ R9, $+0
-	CMOVQNE R8, R10
-	MOVL 20(AX), R9                      // Walker.Addr
-	CMPQ R10, R8
-	CMOVQCS R9, BX
-	CMPQ R10, R8
-	CMOVQCS R10, R8
-	MOVL R8, 16(AX)                      // Walker.Face
-	MOVL BX, 20(AX)                      // Walker.Addr
-	MOVQ $+1, BX
-
-	// A loop's cursor.
-	MOVQ SI, R8
-	MOVQ $+1, SI
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	MOVQ R8, R9
-	SUBQ BX, R9
-	VMOVD R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD iota<>+0(SB), Y0, Y0
-	VMOVUPS 656(AX)(BX*4), Y1            // Walker.Keys[i]
-	VBROADCASTSS 52(AX), Y2              // Walker.Best
-	VPCMPGTD Y2, Y1, Y1
-	VPANDN Y0, Y1, Y0
-	VMOVMSKPS Y0, R9
-	LEAQ partition8<>+0(SB), R10
-	VPBROADCASTD (R10)(R9*8), Y0         // partition8[i]
-	VPSRLVD nibbles<>+0(SB), Y0, Y0
-	VPERMD 656(AX)(BX*4), Y0, Y1         // Walker.Keys[i]
-	VMOVUPS Y1, 656(AX)(SI*4)            // Walker.Keys[i]
-	VPERMD 304(AX)(BX*4), Y0, Y0         // Walker.Refs[i]
-	VMOVUPS Y0, 304(AX)(SI*4)            // Walker.Refs[i]
-	POPCNTL R9, R9
-	ADDQ R9, SI
-	ADDQ $+8, BX
-	CMPQ BX, R8
-	JCS cull6
-	JMP miss1
-
-found2:
-	MOVL R8, 28(AX)                      // Walker.Lanes
-	MOVL BX, 24(AX)                      // Walker.Leaf
-	JMP stop
-
-miss1:
-	SUBQ $+1, SI
-	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
-	JMP next
-
-stop:
-	SUBQ $+1, SI
-	MOVL 304(AX)(SI*4), BX               // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVL BX, (AX)                        // Walker.Next
-	MOVL SI, 4(AX)                       // Walker.Top
-	VZEROUPPER
-	RET
-
 // seekFirstCapsule3F64AVX2 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F64AVX2(SB), NOSPLIT, $0-24
 	MOVQ w+0(FP), AX
@@ -15395,293 +12889,286 @@ vector3:
 	VSUBPD Y0, Y4, Y3
 	VSUBPD Y12, Y1, Y7
 	VSUBPD Y8, Y11, Y9
-	VBROADCASTSD 120(DX), Y14            // Capsule.AxisX
-	VSUBPD Y14, Y0, Y14
+	VBROADCASTSD 144(DX), Y14            // Capsule.AlongZ
+	VMULPD Y14, Y7, Y14
 	VMOVUPS Y11, 944(DX)                 // Capsule.Spills[8]
-	VBROADCASTSD 128(DX), Y11            // Capsule.AxisZ
-	VSUBPD Y11, Y8, Y11
+	VPXOR fill8000000000000000<>+0(SB), Y14, Y11
+	VBROADCASTSD 144(DX), Y14            // Capsule.AlongZ
+	VMULPD Y14, Y3, Y14
 	VMOVUPS Y1, 976(DX)                  // Capsule.Spills[9]
-	VBROADCASTSD 144(DX), Y1             // Capsule.AlongZ
-	VMULPD Y1, Y7, Y1
+	VBROADCASTSD 136(DX), Y1             // Capsule.AlongX
+	VMULPD Y1, Y9, Y1
 	VMOVUPS Y5, 1008(DX)                 // Capsule.Spills[10]
-	VPXOR fill8000000000000000<>+0(SB), Y1, Y1
-	VBROADCASTSD 144(DX), Y5             // Capsule.AlongZ
-	VMULPD Y5, Y3, Y5
-	VMOVUPS Y4, 1040(DX)                 // Capsule.Spills[11]
-	VBROADCASTSD 136(DX), Y4             // Capsule.AlongX
-	VMULPD Y4, Y9, Y4
-	VMOVUPS Y6, 1072(DX)                 // Capsule.Spills[12]
-	VSUBPD Y4, Y5, Y4
+	VSUBPD Y1, Y14, Y1
 	VBROADCASTSD 136(DX), Y5             // Capsule.AlongX
 	VMULPD Y5, Y7, Y5
-	VCMPPD $0x11, fill0<>+0(SB), Y5, Y6
-	VMOVUPS Y11, 1104(DX)                // Capsule.Spills[13]
-	VMULPD Y1, Y1, Y11
-	VMOVUPS Y14, 1136(DX)                // Capsule.Spills[14]
-	VMULPD Y4, Y4, Y14
-	VMOVUPS Y13, 1168(DX)                // Capsule.Spills[15]
-	VADDPD Y14, Y11, Y11
-	VMULPD Y5, Y5, Y13
+	VCMPPD $0x11, fill0<>+0(SB), Y5, Y14
+	VMOVUPS Y4, 1040(DX)                 // Capsule.Spills[11]
+	VMULPD Y11, Y11, Y4
+	VMOVUPS Y6, 1072(DX)                 // Capsule.Spills[12]
+	VMULPD Y1, Y1, Y6
+	VMOVUPS Y13, 1104(DX)                // Capsule.Spills[13]
+	VADDPD Y6, Y4, Y4
+	VMULPD Y5, Y5, Y6
+	VADDPD Y6, Y4, Y4
+	VSQRTPD Y4, Y4
+	VMOVUPS 880(DX), Y6                  // Capsule.Spills[6]
+	VDIVPD Y4, Y6, Y4
+	VPAND fill8000000000000000<>+0(SB), Y14, Y6
+	VPXOR Y6, Y4, Y4
+	VMULPD Y4, Y11, Y6
+	VMULPD Y4, Y1, Y1
+	VMULPD Y4, Y5, Y4
+	VSUBPD Y12, Y1, Y1
+	VDIVPD Y7, Y1, Y1
+	VMULPD Y3, Y1, Y5
+	VADDPD Y5, Y0, Y5
+	VSUBPD Y6, Y5, Y5
+	VBROADCASTSD 120(DX), Y6             // Capsule.AxisX
+	VDIVPD Y6, Y5, Y5
+	VMULPD Y9, Y1, Y11
+	VADDPD Y11, Y8, Y11
+	VBROADCASTSD 128(DX), Y13            // Capsule.AxisZ
+	VMULPD Y13, Y5, Y13
+	VSUBPD Y13, Y11, Y11
+	VSUBPD Y4, Y11, Y4
+	VCMPPD $0x1d, fill0<>+0(SB), Y1, Y11
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y1, Y1
+	VPAND Y1, Y11, Y1
+	VCMPPD $0x1d, fill0<>+0(SB), Y5, Y11
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y5, Y5
+	VPAND Y5, Y11, Y5
+	VPAND Y5, Y1, Y1
+	VCMPPD $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y4, Y1
+	VMINPD Y2, Y1, Y1
+	VSUBPD Y6, Y0, Y2
+	VBROADCASTSD 128(DX), Y4             // Capsule.AxisZ
+	VSUBPD Y4, Y8, Y4
+	VMULPD Y3, Y3, Y5
+	VMULPD Y7, Y7, Y6
+	VADDPD Y6, Y5, Y5
+	VMULPD Y9, Y9, Y6
+	VADDPD Y6, Y5, Y6
+	VSQRTPD Y6, Y6
+	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
+	VDIVPD Y5, Y11, Y11
+	VMOVUPS fill3ff0000000000000<>+0(SB), Y13
+	VDIVPD Y6, Y13, Y13
+	VMULPD Y13, Y9, Y14
+	VMOVUPS Y6, 1136(DX)                 // Capsule.Spills[14]
+	VMULPD Y13, Y5, Y5
+	VMULPD Y7, Y0, Y6
+	VMULPD Y3, Y12, Y13
+	VMOVUPS Y4, 1168(DX)                 // Capsule.Spills[15]
+	VSUBPD Y13, Y6, Y4
+	VMULPD Y11, Y4, Y6
+	VMULPD Y4, Y6, Y4
+	VSUBPD Y4, Y10, Y4
+	VMAXPD fill0<>+0(SB), Y4, Y6
+	VCMPPD $0x11, 1104(DX), Y4, Y4       // Capsule.Spills[13]
+	VPOR Y4, Y6, Y4
+	VMULPD Y11, Y4, Y4
+	VSQRTPD Y4, Y4
+	VMULPD Y3, Y0, Y6
+	VMULPD Y7, Y12, Y13
+	VMOVUPS Y0, 1200(DX)                 // Capsule.Spills[16]
+	VADDPD Y13, Y6, Y0
+	VMULPD Y11, Y0, Y0
+	VMULPD Y14, Y4, Y6
+	VADDPD Y6, Y0, Y0
+	VPXOR fill8000000000000000<>+0(SB), Y0, Y0
+	VMULPD Y9, Y0, Y6
+	VADDPD Y6, Y8, Y6
+	VMULPD Y5, Y4, Y4
+	VSUBPD Y4, Y6, Y4
+	VCMPPD $0x1d, fill0<>+0(SB), Y0, Y6
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y0, Y0
+	VPAND Y0, Y6, Y0
+	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
+	VPOR Y0, Y4, Y0
+	VMINPD Y1, Y0, Y0
+	VMULPD Y7, Y2, Y1
+	VMULPD Y3, Y12, Y4
+	VSUBPD Y4, Y1, Y1
+	VMULPD Y11, Y1, Y4
+	VMULPD Y1, Y4, Y1
+	VSUBPD Y1, Y10, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y4
+	VMOVUPS 1104(DX), Y6                 // Capsule.Spills[13]
+	VCMPPD $0x11, Y6, Y1, Y1
+	VPOR Y1, Y4, Y1
+	VMULPD Y11, Y1, Y1
+	VSQRTPD Y1, Y1
+	VMULPD Y3, Y2, Y2
+	VMULPD Y7, Y12, Y3
+	VADDPD Y3, Y2, Y2
+	VMULPD Y11, Y2, Y2
+	VMULPD Y14, Y1, Y3
+	VADDPD Y3, Y2, Y2
+	VPXOR fill8000000000000000<>+0(SB), Y2, Y2
+	VMULPD Y9, Y2, Y3
+	VADDPD 1168(DX), Y3, Y3              // Capsule.Spills[15]
+	VMULPD Y5, Y1, Y1
+	VSUBPD Y1, Y3, Y1
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y2, Y2
+	VPAND Y2, Y3, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMINPD Y0, Y1, Y0
+
+	// Edge 1.
+	VMOVUPS 1072(DX), Y1                 // Capsule.Spills[12]
+	VMOVUPS 1040(DX), Y2                 // Capsule.Spills[11]
+	VSUBPD Y2, Y1, Y1
+	VMOVUPS 1008(DX), Y2                 // Capsule.Spills[10]
+	VMOVUPS 976(DX), Y3                  // Capsule.Spills[9]
+	VSUBPD Y3, Y2, Y2
+	VMOVUPS 912(DX), Y4                  // Capsule.Spills[7]
+	VMOVUPS 944(DX), Y5                  // Capsule.Spills[8]
+	VSUBPD Y5, Y4, Y4
+	VBROADCASTSD 144(DX), Y5             // Capsule.AlongZ
+	VMULPD Y5, Y2, Y5
+	VPXOR fill8000000000000000<>+0(SB), Y5, Y5
+	VBROADCASTSD 144(DX), Y6             // Capsule.AlongZ
+	VMULPD Y6, Y1, Y6
+	VBROADCASTSD 136(DX), Y7             // Capsule.AlongX
+	VMULPD Y7, Y4, Y7
+	VSUBPD Y7, Y6, Y6
+	VBROADCASTSD 136(DX), Y7             // Capsule.AlongX
+	VMULPD Y7, Y2, Y7
+	VCMPPD $0x11, fill0<>+0(SB), Y7, Y9
+	VMULPD Y5, Y5, Y11
+	VMULPD Y6, Y6, Y13
+	VADDPD Y13, Y11, Y11
+	VMULPD Y7, Y7, Y13
 	VADDPD Y13, Y11, Y11
 	VSQRTPD Y11, Y11
 	VMOVUPS 880(DX), Y13                 // Capsule.Spills[6]
 	VDIVPD Y11, Y13, Y11
-	VPAND fill8000000000000000<>+0(SB), Y6, Y6
-	VPXOR Y6, Y11, Y6
-	VMULPD Y6, Y1, Y1
-	VMULPD Y6, Y4, Y4
-	VMULPD Y6, Y5, Y5
-	VSUBPD Y12, Y4, Y4
-	VDIVPD Y7, Y4, Y4
-	VMULPD Y3, Y4, Y6
-	VADDPD Y6, Y0, Y6
-	VSUBPD Y1, Y6, Y1
-	VBROADCASTSD 120(DX), Y6             // Capsule.AxisX
-	VDIVPD Y6, Y1, Y1
-	VMULPD Y9, Y4, Y6
-	VADDPD Y6, Y8, Y6
-	VBROADCASTSD 128(DX), Y11            // Capsule.AxisZ
-	VMULPD Y11, Y1, Y11
-	VSUBPD Y11, Y6, Y6
+	VPAND fill8000000000000000<>+0(SB), Y9, Y9
+	VPXOR Y9, Y11, Y9
+	VMULPD Y9, Y5, Y5
+	VMULPD Y9, Y6, Y6
+	VMULPD Y9, Y7, Y7
+	VSUBPD Y3, Y6, Y3
+	VDIVPD Y2, Y3, Y3
+	VMULPD Y1, Y3, Y6
+	VMOVUPS 1040(DX), Y9                 // Capsule.Spills[11]
+	VADDPD Y6, Y9, Y6
 	VSUBPD Y5, Y6, Y5
-	VCMPPD $0x1d, fill0<>+0(SB), Y4, Y6
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y4, Y4
-	VPAND Y4, Y6, Y4
-	VCMPPD $0x1d, fill0<>+0(SB), Y1, Y6
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y1, Y1
-	VPAND Y1, Y6, Y1
-	VPAND Y1, Y4, Y1
-	VCMPPD $0x00, fill0<>+0(SB), Y1, Y1
-	VPOR Y1, Y5, Y1
-	VMINPD Y2, Y1, Y1
-	VMULPD Y3, Y3, Y2
-	VMULPD Y7, Y7, Y4
-	VADDPD Y4, Y2, Y2
-	VMULPD Y9, Y9, Y4
-	VADDPD Y4, Y2, Y4
-	VSQRTPD Y4, Y4
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y5
-	VDIVPD Y2, Y5, Y5
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y6
-	VDIVPD Y4, Y6, Y6
-	VMULPD Y6, Y9, Y11
-	VMULPD Y6, Y2, Y2
-	VMULPD Y7, Y0, Y6
-	VMULPD Y3, Y12, Y13
-	VSUBPD Y13, Y6, Y6
-	VMULPD Y5, Y6, Y13
-	VMULPD Y6, Y13, Y6
-	VSUBPD Y6, Y10, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y13
-	VCMPPD $0x11, 1168(DX), Y6, Y6       // Capsule.Spills[15]
-	VPOR Y6, Y13, Y6
-	VMULPD Y5, Y6, Y6
-	VSQRTPD Y6, Y6
-	VMULPD Y3, Y0, Y13
-	VMULPD Y7, Y12, Y14
-	VMOVUPS Y4, 1200(DX)                 // Capsule.Spills[16]
-	VADDPD Y14, Y13, Y4
-	VMULPD Y5, Y4, Y4
-	VMULPD Y11, Y6, Y13
-	VADDPD Y13, Y4, Y4
-	VPXOR fill8000000000000000<>+0(SB), Y4, Y4
-	VMULPD Y9, Y4, Y13
-	VADDPD Y13, Y8, Y13
-	VMULPD Y2, Y6, Y6
-	VSUBPD Y6, Y13, Y6
-	VCMPPD $0x1d, fill0<>+0(SB), Y4, Y13
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y4, Y4
-	VPAND Y4, Y13, Y4
-	VCMPPD $0x00, fill0<>+0(SB), Y4, Y4
-	VPOR Y4, Y6, Y4
-	VMINPD Y1, Y4, Y1
-	VMOVUPS 1136(DX), Y4                 // Capsule.Spills[14]
-	VMULPD Y7, Y4, Y6
-	VMULPD Y3, Y12, Y13
-	VSUBPD Y13, Y6, Y6
-	VMULPD Y5, Y6, Y13
-	VMULPD Y6, Y13, Y6
-	VSUBPD Y6, Y10, Y6
-	VMAXPD fill0<>+0(SB), Y6, Y13
-	VCMPPD $0x11, 1168(DX), Y6, Y6       // Capsule.Spills[15]
-	VPOR Y6, Y13, Y6
-	VMULPD Y5, Y6, Y6
-	VSQRTPD Y6, Y6
-	VMULPD Y3, Y4, Y3
-	VMULPD Y7, Y12, Y4
-	VADDPD Y4, Y3, Y3
-	VMULPD Y5, Y3, Y3
-	VMULPD Y11, Y6, Y4
-	VADDPD Y4, Y3, Y3
-	VPXOR fill8000000000000000<>+0(SB), Y3, Y3
-	VMULPD Y9, Y3, Y4
-	VADDPD 1104(DX), Y4, Y4              // Capsule.Spills[13]
-	VMULPD Y2, Y6, Y2
-	VSUBPD Y2, Y4, Y2
-	VCMPPD $0x1d, fill0<>+0(SB), Y3, Y4
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y3, Y3
-	VPAND Y3, Y4, Y3
-	VCMPPD $0x00, fill0<>+0(SB), Y3, Y3
-	VPOR Y3, Y2, Y2
-	VMINPD Y1, Y2, Y1
-
-	// Edge 1.
-	VMOVUPS 1072(DX), Y2                 // Capsule.Spills[12]
-	VMOVUPS 1040(DX), Y3                 // Capsule.Spills[11]
-	VSUBPD Y3, Y2, Y2
-	VMOVUPS 1008(DX), Y4                 // Capsule.Spills[10]
-	VMOVUPS 976(DX), Y5                  // Capsule.Spills[9]
-	VSUBPD Y5, Y4, Y4
-	VMOVUPS 912(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 944(DX), Y6                  // Capsule.Spills[8]
-	VSUBPD Y6, Y5, Y5
-	VBROADCASTSD 120(DX), Y7             // Capsule.AxisX
-	VSUBPD Y7, Y3, Y3
-	VBROADCASTSD 128(DX), Y7             // Capsule.AxisZ
-	VSUBPD Y7, Y6, Y6
-	VBROADCASTSD 144(DX), Y7             // Capsule.AlongZ
-	VMULPD Y7, Y4, Y7
-	VPXOR fill8000000000000000<>+0(SB), Y7, Y7
-	VBROADCASTSD 144(DX), Y9             // Capsule.AlongZ
-	VMULPD Y9, Y2, Y9
-	VBROADCASTSD 136(DX), Y11            // Capsule.AlongX
-	VMULPD Y11, Y5, Y11
-	VSUBPD Y11, Y9, Y9
-	VBROADCASTSD 136(DX), Y11            // Capsule.AlongX
-	VMULPD Y11, Y4, Y11
-	VCMPPD $0x11, fill0<>+0(SB), Y11, Y13
-	VMULPD Y7, Y7, Y14
-	VMOVUPS Y8, 1104(DX)                 // Capsule.Spills[13]
-	VMULPD Y9, Y9, Y8
-	VMOVUPS Y12, 1136(DX)                // Capsule.Spills[14]
-	VADDPD Y8, Y14, Y8
-	VMULPD Y11, Y11, Y12
-	VADDPD Y12, Y8, Y8
-	VSQRTPD Y8, Y8
-	VMOVUPS 880(DX), Y12                 // Capsule.Spills[6]
-	VDIVPD Y8, Y12, Y8
-	VPAND fill8000000000000000<>+0(SB), Y13, Y12
-	VPXOR Y12, Y8, Y8
-	VMULPD Y8, Y7, Y7
-	VMULPD Y8, Y9, Y9
-	VMULPD Y8, Y11, Y8
-	VMOVUPS 976(DX), Y11                 // Capsule.Spills[9]
-	VSUBPD Y11, Y9, Y9
-	VDIVPD Y4, Y9, Y9
-	VMULPD Y2, Y9, Y12
-	VADDPD 1040(DX), Y12, Y12            // Capsule.Spills[11]
-	VSUBPD Y7, Y12, Y7
-	VBROADCASTSD 120(DX), Y12            // Capsule.AxisX
-	VDIVPD Y12, Y7, Y7
-	VMULPD Y5, Y9, Y12
-	VADDPD 944(DX), Y12, Y12             // Capsule.Spills[8]
+	VBROADCASTSD 120(DX), Y6             // Capsule.AxisX
+	VDIVPD Y6, Y5, Y5
+	VMULPD Y4, Y3, Y11
+	VADDPD 944(DX), Y11, Y11             // Capsule.Spills[8]
 	VBROADCASTSD 128(DX), Y13            // Capsule.AxisZ
-	VMULPD Y13, Y7, Y13
-	VSUBPD Y13, Y12, Y12
-	VSUBPD Y8, Y12, Y8
-	VCMPPD $0x1d, fill0<>+0(SB), Y9, Y12
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y9, Y9
-	VPAND Y9, Y12, Y9
-	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y12
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y7, Y7
-	VPAND Y7, Y12, Y7
-	VPAND Y7, Y9, Y7
-	VCMPPD $0x00, fill0<>+0(SB), Y7, Y7
-	VPOR Y7, Y8, Y7
-	VMINPD Y1, Y7, Y1
+	VMULPD Y13, Y5, Y13
+	VSUBPD Y13, Y11, Y11
+	VSUBPD Y7, Y11, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y3, Y11
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y3, Y3
+	VPAND Y3, Y11, Y3
+	VCMPPD $0x1d, fill0<>+0(SB), Y5, Y11
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y5, Y5
+	VPAND Y5, Y11, Y5
+	VPAND Y5, Y3, Y3
+	VCMPPD $0x00, fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y7, Y3
+	VMINPD Y0, Y3, Y0
+	VSUBPD Y6, Y9, Y3
+	VMOVUPS 944(DX), Y5                  // Capsule.Spills[8]
+	VBROADCASTSD 128(DX), Y6             // Capsule.AxisZ
+	VSUBPD Y6, Y5, Y5
+	VMULPD Y1, Y1, Y6
 	VMULPD Y2, Y2, Y7
-	VMULPD Y4, Y4, Y8
-	VADDPD Y8, Y7, Y7
-	VMULPD Y5, Y5, Y8
-	VADDPD Y8, Y7, Y8
-	VSQRTPD Y8, Y8
+	VADDPD Y7, Y6, Y6
+	VMULPD Y4, Y4, Y7
+	VADDPD Y7, Y6, Y7
+	VSQRTPD Y7, Y7
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y9
-	VDIVPD Y7, Y9, Y9
-	VMOVUPS fill3ff0000000000000<>+0(SB), Y12
-	VDIVPD Y8, Y12, Y12
-	VMULPD Y12, Y5, Y13
-	VMULPD Y12, Y7, Y7
-	VMOVUPS 1040(DX), Y12                // Capsule.Spills[11]
-	VMULPD Y4, Y12, Y12
+	VDIVPD Y6, Y9, Y9
+	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
+	VDIVPD Y7, Y11, Y11
+	VMULPD Y11, Y4, Y13
+	VMULPD Y11, Y6, Y6
+	VMOVUPS 1040(DX), Y11                // Capsule.Spills[11]
 	VMULPD Y2, Y11, Y11
-	VSUBPD Y11, Y12, Y11
-	VMULPD Y9, Y11, Y12
-	VMULPD Y11, Y12, Y11
-	VSUBPD Y11, Y10, Y11
-	VMAXPD fill0<>+0(SB), Y11, Y12
-	VCMPPD $0x11, 1168(DX), Y11, Y11     // Capsule.Spills[15]
-	VPOR Y11, Y12, Y11
-	VMULPD Y9, Y11, Y11
-	VSQRTPD Y11, Y11
-	VMULPD 1040(DX), Y2, Y12             // Capsule.Spills[11]
-	VMULPD 976(DX), Y4, Y14              // Capsule.Spills[9]
+	VMULPD 976(DX), Y1, Y14              // Capsule.Spills[9]
+	VMOVUPS Y7, 1168(DX)                 // Capsule.Spills[15]
+	VSUBPD Y14, Y11, Y7
+	VMULPD Y9, Y7, Y11
+	VMULPD Y7, Y11, Y7
+	VSUBPD Y7, Y10, Y7
+	VMAXPD fill0<>+0(SB), Y7, Y11
+	VCMPPD $0x11, 1104(DX), Y7, Y7       // Capsule.Spills[13]
+	VPOR Y7, Y11, Y7
+	VMULPD Y9, Y7, Y7
+	VSQRTPD Y7, Y7
+	VMULPD 1040(DX), Y1, Y11             // Capsule.Spills[11]
+	VMULPD 976(DX), Y2, Y14              // Capsule.Spills[9]
 	VMOVUPS Y8, 1040(DX)                 // Capsule.Spills[11]
-	VADDPD Y14, Y12, Y8
+	VADDPD Y14, Y11, Y8
 	VMULPD Y9, Y8, Y8
-	VMULPD Y13, Y11, Y12
-	VADDPD Y12, Y8, Y8
+	VMULPD Y13, Y7, Y11
+	VADDPD Y11, Y8, Y8
 	VPXOR fill8000000000000000<>+0(SB), Y8, Y8
-	VMULPD Y5, Y8, Y12
-	VADDPD 944(DX), Y12, Y12             // Capsule.Spills[8]
-	VMULPD Y7, Y11, Y11
-	VSUBPD Y11, Y12, Y11
-	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y12
+	VMULPD Y4, Y8, Y11
+	VADDPD 944(DX), Y11, Y11             // Capsule.Spills[8]
+	VMULPD Y6, Y7, Y7
+	VSUBPD Y7, Y11, Y7
+	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y11
 	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y8, Y8
-	VPAND Y8, Y12, Y8
+	VPAND Y8, Y11, Y8
 	VCMPPD $0x00, fill0<>+0(SB), Y8, Y8
-	VPOR Y8, Y11, Y8
-	VMINPD Y1, Y8, Y1
-	VMULPD Y4, Y3, Y8
-	VMOVUPS 976(DX), Y11                 // Capsule.Spills[9]
-	VMULPD Y2, Y11, Y12
-	VSUBPD Y12, Y8, Y8
-	VMULPD Y9, Y8, Y12
-	VMULPD Y8, Y12, Y8
-	VSUBPD Y8, Y10, Y8
-	VMAXPD fill0<>+0(SB), Y8, Y12
-	VCMPPD $0x11, 1168(DX), Y8, Y8       // Capsule.Spills[15]
-	VPOR Y8, Y12, Y8
-	VMULPD Y9, Y8, Y8
-	VSQRTPD Y8, Y8
-	VMULPD Y2, Y3, Y2
-	VMULPD Y4, Y11, Y3
-	VADDPD Y3, Y2, Y2
-	VMULPD Y9, Y2, Y2
-	VMULPD Y13, Y8, Y3
-	VADDPD Y3, Y2, Y2
-	VPXOR fill8000000000000000<>+0(SB), Y2, Y2
-	VMULPD Y5, Y2, Y3
-	VADDPD Y3, Y6, Y3
-	VMULPD Y7, Y8, Y4
-	VSUBPD Y4, Y3, Y3
-	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y4
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y2, Y2
-	VPAND Y2, Y4, Y2
-	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
-	VPOR Y2, Y3, Y2
-	VMINPD Y1, Y2, Y1
+	VPOR Y8, Y7, Y7
+	VMINPD Y0, Y7, Y0
+	VMULPD Y2, Y3, Y7
+	VMOVUPS 976(DX), Y8                  // Capsule.Spills[9]
+	VMULPD Y1, Y8, Y11
+	VSUBPD Y11, Y7, Y7
+	VMULPD Y9, Y7, Y11
+	VMULPD Y7, Y11, Y7
+	VSUBPD Y7, Y10, Y7
+	VMAXPD fill0<>+0(SB), Y7, Y11
+	VCMPPD $0x11, 1104(DX), Y7, Y7       // Capsule.Spills[13]
+	VPOR Y7, Y11, Y7
+	VMULPD Y9, Y7, Y7
+	VSQRTPD Y7, Y7
+	VMULPD Y1, Y3, Y1
+	VMULPD Y2, Y8, Y2
+	VADDPD Y2, Y1, Y1
+	VMULPD Y9, Y1, Y1
+	VMULPD Y13, Y7, Y2
+	VADDPD Y2, Y1, Y1
+	VPXOR fill8000000000000000<>+0(SB), Y1, Y1
+	VMULPD Y4, Y1, Y2
+	VADDPD Y2, Y5, Y2
+	VMULPD Y6, Y7, Y3
+	VSUBPD Y3, Y2, Y2
+	VCMPPD $0x1d, fill0<>+0(SB), Y1, Y3
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y1, Y1
+	VPAND Y1, Y3, Y1
+	VCMPPD $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y2, Y1
+	VMINPD Y0, Y1, Y0
 
 	// Edge 2.
-	VMOVUPS 1072(DX), Y2                 // Capsule.Spills[12]
-	VSUBPD Y2, Y0, Y0
+	VMOVUPS 1072(DX), Y1                 // Capsule.Spills[12]
+	VMOVUPS 1200(DX), Y2                 // Capsule.Spills[16]
+	VSUBPD Y1, Y2, Y2
 	VMOVUPS 1008(DX), Y3                 // Capsule.Spills[10]
-	VMOVUPS 1136(DX), Y4                 // Capsule.Spills[14]
-	VSUBPD Y3, Y4, Y4
+	VSUBPD Y3, Y12, Y4
 	VMOVUPS 912(DX), Y5                  // Capsule.Spills[7]
-	VMOVUPS 1104(DX), Y6                 // Capsule.Spills[13]
+	VMOVUPS 1040(DX), Y6                 // Capsule.Spills[11]
 	VSUBPD Y5, Y6, Y6
-	VBROADCASTSD 120(DX), Y7             // Capsule.AxisX
-	VSUBPD Y7, Y2, Y2
-	VBROADCASTSD 128(DX), Y7             // Capsule.AxisZ
-	VSUBPD Y7, Y5, Y5
 	VBROADCASTSD 144(DX), Y7             // Capsule.AlongZ
 	VMULPD Y7, Y4, Y8
 	VPXOR fill8000000000000000<>+0(SB), Y8, Y8
-	VMULPD Y7, Y0, Y7
+	VMULPD Y7, Y2, Y7
 	VBROADCASTSD 136(DX), Y9             // Capsule.AlongX
-	VMULPD Y9, Y6, Y9
-	VSUBPD Y9, Y7, Y7
-	VBROADCASTSD 136(DX), Y9             // Capsule.AlongX
+	VMULPD Y9, Y6, Y11
+	VSUBPD Y11, Y7, Y7
 	VMULPD Y9, Y4, Y9
 	VCMPPD $0x11, fill0<>+0(SB), Y9, Y11
 	VMULPD Y8, Y8, Y12
@@ -15697,32 +13184,32 @@ vector3:
 	VMULPD Y11, Y8, Y8
 	VMULPD Y11, Y7, Y7
 	VMULPD Y11, Y9, Y9
-	VSUBPD Y3, Y7, Y7
-	VDIVPD Y4, Y7, Y7
-	VMULPD Y0, Y7, Y11
-	VMOVUPS 1072(DX), Y12                // Capsule.Spills[12]
-	VADDPD Y11, Y12, Y11
-	VSUBPD Y8, Y11, Y8
-	VBROADCASTSD 120(DX), Y11            // Capsule.AxisX
-	VDIVPD Y11, Y8, Y8
-	VMULPD Y6, Y7, Y11
-	VMOVUPS 912(DX), Y13                 // Capsule.Spills[7]
-	VADDPD Y11, Y13, Y11
-	VBROADCASTSD 128(DX), Y13            // Capsule.AxisZ
-	VMULPD Y13, Y8, Y13
+	VSUBPD Y3, Y7, Y3
+	VDIVPD Y4, Y3, Y3
+	VMULPD Y2, Y3, Y7
+	VADDPD Y7, Y1, Y7
+	VSUBPD Y8, Y7, Y7
+	VBROADCASTSD 120(DX), Y8             // Capsule.AxisX
+	VDIVPD Y8, Y7, Y7
+	VMULPD Y6, Y3, Y11
+	VADDPD Y11, Y5, Y11
+	VBROADCASTSD 128(DX), Y12            // Capsule.AxisZ
+	VMULPD Y12, Y7, Y13
 	VSUBPD Y13, Y11, Y11
 	VSUBPD Y9, Y11, Y9
+	VCMPPD $0x1d, fill0<>+0(SB), Y3, Y11
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y3, Y3
+	VPAND Y3, Y11, Y3
 	VCMPPD $0x1d, fill0<>+0(SB), Y7, Y11
 	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y7, Y7
 	VPAND Y7, Y11, Y7
-	VCMPPD $0x1d, fill0<>+0(SB), Y8, Y11
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y8, Y8
-	VPAND Y8, Y11, Y8
-	VPAND Y8, Y7, Y7
-	VCMPPD $0x00, fill0<>+0(SB), Y7, Y7
-	VPOR Y7, Y9, Y7
-	VMINPD Y1, Y7, Y1
-	VMULPD Y0, Y0, Y7
+	VPAND Y7, Y3, Y3
+	VCMPPD $0x00, fill0<>+0(SB), Y3, Y3
+	VPOR Y3, Y9, Y3
+	VMINPD Y0, Y3, Y0
+	VSUBPD Y8, Y1, Y3
+	VSUBPD Y12, Y5, Y5
+	VMULPD Y2, Y2, Y7
 	VMULPD Y4, Y4, Y8
 	VADDPD Y8, Y7, Y7
 	VMULPD Y6, Y6, Y8
@@ -15732,66 +13219,66 @@ vector3:
 	VDIVPD Y7, Y9, Y9
 	VMOVUPS fill3ff0000000000000<>+0(SB), Y11
 	VDIVPD Y8, Y11, Y11
-	VMULPD Y11, Y6, Y13
+	VMULPD Y11, Y6, Y12
 	VMULPD Y11, Y7, Y7
-	VMULPD Y4, Y12, Y11
-	VMULPD Y0, Y3, Y3
-	VSUBPD Y3, Y11, Y3
-	VMULPD Y9, Y3, Y11
-	VMULPD Y3, Y11, Y3
-	VSUBPD Y3, Y10, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y11
-	VCMPPD $0x11, 1168(DX), Y3, Y3       // Capsule.Spills[15]
-	VPOR Y3, Y11, Y3
-	VMULPD Y9, Y3, Y3
-	VSQRTPD Y3, Y3
-	VMULPD Y0, Y12, Y11
-	VMOVUPS 1008(DX), Y12                // Capsule.Spills[10]
-	VMULPD Y4, Y12, Y12
-	VADDPD Y12, Y11, Y11
+	VMULPD Y4, Y1, Y11
+	VMULPD 1008(DX), Y2, Y13             // Capsule.Spills[10]
+	VSUBPD Y13, Y11, Y11
+	VMULPD Y9, Y11, Y13
+	VMULPD Y11, Y13, Y11
+	VSUBPD Y11, Y10, Y11
+	VMAXPD fill0<>+0(SB), Y11, Y13
+	VCMPPD $0x11, 1104(DX), Y11, Y11     // Capsule.Spills[13]
+	VPOR Y11, Y13, Y11
 	VMULPD Y9, Y11, Y11
-	VMULPD Y13, Y3, Y12
-	VADDPD Y12, Y11, Y11
-	VPXOR fill8000000000000000<>+0(SB), Y11, Y11
-	VMULPD Y6, Y11, Y12
-	VADDPD 912(DX), Y12, Y12             // Capsule.Spills[7]
-	VMULPD Y7, Y3, Y3
-	VSUBPD Y3, Y12, Y3
-	VCMPPD $0x1d, fill0<>+0(SB), Y11, Y12
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y11, Y11
-	VPAND Y11, Y12, Y11
-	VCMPPD $0x00, fill0<>+0(SB), Y11, Y11
-	VPOR Y11, Y3, Y3
-	VMINPD Y1, Y3, Y1
-	VMULPD Y4, Y2, Y3
+	VSQRTPD Y11, Y11
+	VMULPD Y2, Y1, Y1
+	VMOVUPS 1008(DX), Y13                // Capsule.Spills[10]
+	VMULPD Y4, Y13, Y13
+	VADDPD Y13, Y1, Y1
+	VMULPD Y9, Y1, Y1
+	VMULPD Y12, Y11, Y13
+	VADDPD Y13, Y1, Y1
+	VPXOR fill8000000000000000<>+0(SB), Y1, Y1
+	VMULPD Y6, Y1, Y13
+	VADDPD 912(DX), Y13, Y13             // Capsule.Spills[7]
+	VMULPD Y7, Y11, Y11
+	VSUBPD Y11, Y13, Y11
+	VCMPPD $0x1d, fill0<>+0(SB), Y1, Y13
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y1, Y1
+	VPAND Y1, Y13, Y1
+	VCMPPD $0x00, fill0<>+0(SB), Y1, Y1
+	VPOR Y1, Y11, Y1
+	VMINPD Y0, Y1, Y0
+	VMULPD Y4, Y3, Y1
 	VMOVUPS 1008(DX), Y11                // Capsule.Spills[10]
-	VMULPD Y0, Y11, Y12
-	VSUBPD Y12, Y3, Y3
-	VMULPD Y9, Y3, Y12
-	VMULPD Y3, Y12, Y3
-	VSUBPD Y3, Y10, Y3
-	VMAXPD fill0<>+0(SB), Y3, Y10
-	VCMPPD $0x11, 1168(DX), Y3, Y3       // Capsule.Spills[15]
-	VPOR Y3, Y10, Y3
-	VMULPD Y9, Y3, Y3
-	VSQRTPD Y3, Y3
-	VMULPD Y0, Y2, Y0
-	VMULPD Y4, Y11, Y2
-	VADDPD Y2, Y0, Y0
-	VMULPD Y9, Y0, Y0
-	VMULPD Y13, Y3, Y2
-	VADDPD Y2, Y0, Y0
-	VPXOR fill8000000000000000<>+0(SB), Y0, Y0
-	VMULPD Y6, Y0, Y2
-	VADDPD Y2, Y5, Y2
-	VMULPD Y7, Y3, Y3
-	VSUBPD Y3, Y2, Y2
-	VCMPPD $0x1d, fill0<>+0(SB), Y0, Y3
-	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y0, Y0
-	VPAND Y0, Y3, Y0
-	VCMPPD $0x00, fill0<>+0(SB), Y0, Y0
-	VPOR Y0, Y2, Y0
-	VMINPD Y1, Y0, Y0
+	VMULPD Y2, Y11, Y13
+	VSUBPD Y13, Y1, Y1
+	VMULPD Y9, Y1, Y13
+	VMULPD Y1, Y13, Y1
+	VSUBPD Y1, Y10, Y1
+	VMAXPD fill0<>+0(SB), Y1, Y10
+	VCMPPD $0x11, 1104(DX), Y1, Y1       // Capsule.Spills[13]
+	VPOR Y1, Y10, Y1
+	VMULPD Y9, Y1, Y1
+	VSQRTPD Y1, Y1
+	VMULPD Y2, Y3, Y2
+	VMULPD Y4, Y11, Y3
+	VADDPD Y3, Y2, Y2
+	VMULPD Y9, Y2, Y2
+	VMULPD Y12, Y1, Y3
+	VADDPD Y3, Y2, Y2
+	VPXOR fill8000000000000000<>+0(SB), Y2, Y2
+	VMULPD Y6, Y2, Y3
+	VADDPD Y3, Y5, Y3
+	VMULPD Y7, Y1, Y1
+	VSUBPD Y1, Y3, Y1
+	VCMPPD $0x1d, fill0<>+0(SB), Y2, Y3
+	VCMPPD $0x12, fill3ff0000000000000<>+0(SB), Y2, Y2
+	VPAND Y2, Y3, Y2
+	VCMPPD $0x00, fill0<>+0(SB), Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMINPD Y0, Y1, Y0
 	VMOVUPS 848(DX), Y1                  // Capsule.Spills[5]
 	VMAXPD Y0, Y1, Y0
 
@@ -15817,7 +13304,7 @@ vector3:
 	VMULPD 816(DX), Y5, Y5               // Capsule.Spills[4]
 	VMULPD 752(DX), Y5, Y5               // Capsule.Spills[2]
 	VCMPPD $0x1e, fillfff0000000000000<>+0(SB), Y1, Y1
-	VMULPD 1200(DX), Y5, Y6              // Capsule.Spills[16]
+	VMULPD 1136(DX), Y5, Y6              // Capsule.Spills[14]
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VMOVUPS 64(R10), Y9                  // Leaf.X0
 	VSUBPD Y9, Y7, Y7
@@ -15856,7 +13343,7 @@ vector3:
 	VADDPD Y7, Y0, Y0
 	VCMPPD $0x11, Y0, Y6, Y0
 	VPAND Y0, Y1, Y0
-	VMULPD 1040(DX), Y5, Y1              // Capsule.Spills[11]
+	VMULPD 1168(DX), Y5, Y1              // Capsule.Spills[15]
 	VMOVUPS 192(R10), Y6                 // Leaf.X2
 	VMOVUPS 128(R10), Y7                 // Leaf.X1
 	VSUBPD Y7, Y6, Y6

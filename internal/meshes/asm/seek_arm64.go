@@ -32,8 +32,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox2F32NEON(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap2F32NEON(p0, p1, p2)
-		case abi.FirstBall:
-			seekFirstBall2F32NEON(p0, p1, p2)
 		case abi.FirstCapsule:
 			seekFirstCapsule2F32NEON(p0, p1, p2)
 		}
@@ -53,8 +51,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox3F32NEON(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap3F32NEON(p0, p1, p2)
-		case abi.FirstBall:
-			seekFirstBall3F32NEON(p0, p1, p2)
 		case abi.FirstCapsule:
 			seekFirstCapsule3F32NEON(p0, p1, p2)
 		}
@@ -74,8 +70,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox2F64NEON(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap2F64NEON(p0, p1, p2)
-		case abi.FirstBall:
-			seekFirstBall2F64NEON(p0, p1, p2)
 		case abi.FirstCapsule:
 			seekFirstCapsule2F64NEON(p0, p1, p2)
 		}
@@ -95,8 +89,6 @@ func Seek[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Walke
 			seekEachBox3F64NEON(p0, p1, p2)
 		case abi.EachOverlap:
 			seekEachOverlap3F64NEON(p0, p1, p2)
-		case abi.FirstBall:
-			seekFirstBall3F64NEON(p0, p1, p2)
 		case abi.FirstCapsule:
 			seekFirstCapsule3F64NEON(p0, p1, p2)
 		}
@@ -125,9 +117,6 @@ func seekEachBox2F32NEON(w, slab, c unsafe.Pointer)
 func seekEachOverlap2F32NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
-func seekFirstBall2F32NEON(w, slab, c unsafe.Pointer)
-
-//go:noescape
 func seekFirstCapsule2F32NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
@@ -150,9 +139,6 @@ func seekEachBox3F32NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekEachOverlap3F32NEON(w, slab, c unsafe.Pointer)
-
-//go:noescape
-func seekFirstBall3F32NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekFirstCapsule3F32NEON(w, slab, c unsafe.Pointer)
@@ -179,9 +165,6 @@ func seekEachBox2F64NEON(w, slab, c unsafe.Pointer)
 func seekEachOverlap2F64NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
-func seekFirstBall2F64NEON(w, slab, c unsafe.Pointer)
-
-//go:noescape
 func seekFirstCapsule2F64NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
@@ -204,9 +187,6 @@ func seekEachBox3F64NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekEachOverlap3F64NEON(w, slab, c unsafe.Pointer)
-
-//go:noescape
-func seekFirstBall3F64NEON(w, slab, c unsafe.Pointer)
 
 //go:noescape
 func seekFirstCapsule3F64NEON(w, slab, c unsafe.Pointer)

@@ -4850,588 +4850,6 @@ done:
 	MOVW R4, 4(R0)                       // Walker.Top
 	RET
 
-// seekFirstBall2F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F32NEON(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
-	MOVD $partition4<>(SB), R9
-	MOVD $ones<>(SB), R11
-	MOVD $const8000000080000000_8000000080000000<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
-	MOVD $const3600000036000000_3600000036000000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F19                     // a constant
-	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
-	FMOVQ 0(R0), F20                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
-	FMOVQ 0(R0), F21                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F22                     // a constant
-	MOVD w+0(FP), R0
-	MOVD slab+8(FP), R1
-	MOVD c+16(FP), R2
-	MOVWU 0(R0), R3                      // Walker.Next
-	MOVWU 4(R0), R4                      // Walker.Top
-	MOVD $0, R5
-	MOVW R5, 28(R0)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMP $1024, R5
-	BHS done
-	TBNZ $0, R3, leaf
-	ADD $1, R5, R5
-	ADD R3<<3, R1, R6
-	ADD $8, R0, R3                       // &Walker.Mask
-	VLD1R (R3), [V0.S4]                  // Walker.Mask
-	FMOVQ 160(R6), F1                    // Block.Cats
-	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 176(R6), F3                    // Block.Cats
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
-	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R0), R3                     // Walker.Near[0]
-	ADD R3<<2, R6, R3
-	MOVBU 33(R0), R7                     // Walker.Near[1]
-	ADD R7<<2, R6, R7
-	MOVBU 35(R0), R8                     // Walker.Far[0]
-	ADD R8<<2, R6, R8
-	MOVBU 36(R0), R10                    // Walker.Far[1]
-	ADD R10<<2, R6, R10
-	ADD $48, R0, R12                     // &Walker.From[0]
-	VLD1R (R12), [V8.S4]                 // Walker.From[0]
-	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ea8d400                     // fsub v0.4s, v0.4s, v8.4s
-	ADD $64, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V26.S4]                // Walker.InvNear[0]
-	WORD $0x6e3adc00                     // fmul v0.4s, v0.4s, v26.4s
-	ADD $40, R0, R12                     // &Walker.Start
-	VLD1R (R12), [V9.S4]                 // Walker.Start
-	WORD $0x6ea9e405                     // fcmgt v5.4s, v0.4s, v9.4s
-	WORD $0x6e691c05                     // bsl v5.16b, v0.16b, v9.16b
-	ADD $56, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V24.S4]                // Walker.To[0]
-	FMOVQ 0(R8), F0                      // Block.FarX
-	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
-	ADD $72, R0, R12                     // &Walker.InvFar[0]
-	VLD1R (R12), [V25.S4]                // Walker.InvFar[0]
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
-	ADD $44, R0, R12                     // &Walker.Best
-	VLD1R (R12), [V1.S4]                 // Walker.Best
-	WORD $0x6ea0e427                     // fcmgt v7.4s, v1.4s, v0.4s
-	WORD $0x6e611c07                     // bsl v7.16b, v0.16b, v1.16b
-	ADD $52, R0, R12                     // &Walker.From[1]
-	VLD1R (R12), [V10.S4]                // Walker.From[1]
-	FMOVQ 0(R7), F0                      // Block.NearY
-	WORD $0x4eaad400                     // fsub v0.4s, v0.4s, v10.4s
-	ADD $68, R0, R12                     // &Walker.InvNear[1]
-	VLD1R (R12), [V23.S4]                // Walker.InvNear[1]
-	WORD $0x6e37dc06                     // fmul v6.4s, v0.4s, v23.4s
-	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
-	WORD $0x6e651cc0                     // bsl v0.16b, v6.16b, v5.16b
-	ADD $60, R0, R12                     // &Walker.To[1]
-	VLD1R (R12), [V5.S4]                 // Walker.To[1]
-	FMOVQ 0(R10), F6                     // Block.FarY
-	WORD $0x4ea5d4db                     // fsub v27.4s, v6.4s, v5.4s
-	ADD $76, R0, R12                     // &Walker.InvFar[1]
-	VLD1R (R12), [V6.S4]                 // Walker.InvFar[1]
-	WORD $0x6e26df7b                     // fmul v27.4s, v27.4s, v6.4s
-	WORD $0x6ebbe4fc                     // fcmgt v28.4s, v7.4s, v27.4s
-	WORD $0x6e671f7c                     // bsl v28.16b, v27.16b, v7.16b
-	WORD $0x6ebce407                     // fcmgt v7.4s, v0.4s, v28.4s
-	FMOVQ 16(R3), F27                    // Block.NearX
-	WORD $0x4ea8d768                     // fsub v8.4s, v27.4s, v8.4s
-	WORD $0x6e3add1a                     // fmul v26.4s, v8.4s, v26.4s
-	WORD $0x6ea9e748                     // fcmgt v8.4s, v26.4s, v9.4s
-	WORD $0x6e691f48                     // bsl v8.16b, v26.16b, v9.16b
-	FMOVQ 16(R8), F9                     // Block.FarX
-	WORD $0x4eb8d529                     // fsub v9.4s, v9.4s, v24.4s
-	WORD $0x6e39dd38                     // fmul v24.4s, v9.4s, v25.4s
-	WORD $0x6eb8e429                     // fcmgt v9.4s, v1.4s, v24.4s
-	WORD $0x6e611f09                     // bsl v9.16b, v24.16b, v1.16b
-	FMOVQ 16(R7), F1                     // Block.NearY
-	WORD $0x4eaad421                     // fsub v1.4s, v1.4s, v10.4s
-	WORD $0x6e37dc2a                     // fmul v10.4s, v1.4s, v23.4s
-	WORD $0x6ea8e541                     // fcmgt v1.4s, v10.4s, v8.4s
-	WORD $0x6e681d41                     // bsl v1.16b, v10.16b, v8.16b
-	FMOVQ 16(R10), F8                    // Block.FarY
-	WORD $0x4ea5d505                     // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6ea5e526                     // fcmgt v6.4s, v9.4s, v5.4s
-	WORD $0x6e691ca6                     // bsl v6.16b, v5.16b, v9.16b
-	WORD $0x6ea6e425                     // fcmgt v5.4s, v1.4s, v6.4s
-
-	// Take the nearest child that passes.
-	WORD $0x4eab1c63                     // orr v3.16b, v3.16b, v11.16b
-	WORD $0x4eac1c84                     // orr v4.16b, v4.16b, v12.16b
-	WORD $0x4e2d1c06                     // and v6.16b, v0.16b, v13.16b
-	WORD $0x4e2d1c28                     // and v8.16b, v1.16b, v13.16b
-	WORD $0x4ea31cc3                     // orr v3.16b, v6.16b, v3.16b
-	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
-	WORD $0x4ea71c63                     // orr v3.16b, v3.16b, v7.16b
-	WORD $0x4ea51c84                     // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
-	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
-	WORD $0x1e2600a7                     // fmov w7, s5
-	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
-	AND $7, R7, R3
-	LSR $31, R7, R7
-	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
-	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260068                     // fmov w8, s3
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R10
-	FMOVQ F5, 500(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 516(R10)                   // Walker.Keys[i]
-	ADD R4<<2, R0, R10
-	MOVWU 144(R10), R10                  // Walker.Refs[i]
-	ADD R3<<2, R6, R3
-	MOVWU 128(R3), R3                    // Block.Refs[i]
-	FLDPQ 128(R6), (F0, F1)              // Block.Refs
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R6
-	FMOVQ F3, 148(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 164(R6)                    // Walker.Refs[i]
-	CMP $0, R7
-	CSEL NE, R10, R3, R3
-	SUB R7, R4, R4
-	MOVBU (R11)(R8), R6                  // ones[i]
-	ADD R6, R4, R4
-	B next
-
-leaf:
-	// Test the faces of a leaf.
-	TBNZ $1, R3, done
-	ADD $16, R5, R5
-	ADD R3<<3, R1, R6
-	SUB $8, R6, R6
-	MOVD $0, R7
-
-vector3:
-	ADD R7<<0, R6, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	FMOVQ 64(R8), F0                     // Leaf.X0
-	FMOVQ 96(R8), F1                     // Leaf.X1
-	WORD $0x6ea0e423                     // fcmgt v3.4s, v1.4s, v0.4s
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ea1e404                     // fcmgt v4.4s, v0.4s, v1.4s
-	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	ADD $64, R0, R10                     // &Walker.InvNear[0]
-	VLD1R (R10), [V5.S4]                 // Walker.InvNear[0]
-	WORD $0x4ea0a8a6                     // cmlt v6.4s, v5.4s, #0
-	WORD $0x6e631c86                     // bsl v6.16b, v4.16b, v3.16b
-	WORD $0x4ea0a8a7                     // cmlt v7.4s, v5.4s, #0
-	WORD $0x6e641c67                     // bsl v7.16b, v3.16b, v4.16b
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V3.S4]                 // Walker.From[0]
-	WORD $0x4ea3d4c3                     // fsub v3.4s, v6.4s, v3.4s
-	WORD $0x6e25dc63                     // fmul v3.4s, v3.4s, v5.4s
-	ADD $40, R0, R10                     // &Walker.Start
-	VLD1R (R10), [V4.S4]                 // Walker.Start
-	WORD $0x6ea4e465                     // fcmgt v5.4s, v3.4s, v4.4s
-	WORD $0x6e641c65                     // bsl v5.16b, v3.16b, v4.16b
-	ADD $56, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V3.S4]                 // Walker.To[0]
-	WORD $0x4ea3d4e3                     // fsub v3.4s, v7.4s, v3.4s
-	ADD $72, R0, R10                     // &Walker.InvFar[0]
-	VLD1R (R10), [V4.S4]                 // Walker.InvFar[0]
-	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V4.S4]                 // Walker.Best
-	WORD $0x6ea3e486                     // fcmgt v6.4s, v4.4s, v3.4s
-	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	FMOVQ 128(R8), F3                    // Leaf.Y0
-	FMOVQ 160(R8), F4                    // Leaf.Y1
-	WORD $0x6ea3e487                     // fcmgt v7.4s, v4.4s, v3.4s
-	WORD $0x6e641c67                     // bsl v7.16b, v3.16b, v4.16b
-	WORD $0x6ea4e468                     // fcmgt v8.4s, v3.4s, v4.4s
-	WORD $0x6e641c68                     // bsl v8.16b, v3.16b, v4.16b
-	ADD $68, R0, R10                     // &Walker.InvNear[1]
-	VLD1R (R10), [V4.S4]                 // Walker.InvNear[1]
-	WORD $0x4ea0a889                     // cmlt v9.4s, v4.4s, #0
-	WORD $0x6e671d09                     // bsl v9.16b, v8.16b, v7.16b
-	WORD $0x4ea0a88a                     // cmlt v10.4s, v4.4s, #0
-	WORD $0x6e681cea                     // bsl v10.16b, v7.16b, v8.16b
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V7.S4]                 // Walker.From[1]
-	WORD $0x4ea7d527                     // fsub v7.4s, v9.4s, v7.4s
-	WORD $0x6e24dce4                     // fmul v4.4s, v7.4s, v4.4s
-	WORD $0x6ea5e487                     // fcmgt v7.4s, v4.4s, v5.4s
-	WORD $0x6e651c87                     // bsl v7.16b, v4.16b, v5.16b
-	ADD $60, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V4.S4]                 // Walker.To[1]
-	WORD $0x4ea4d544                     // fsub v4.4s, v10.4s, v4.4s
-	ADD $76, R0, R10                     // &Walker.InvFar[1]
-	VLD1R (R10), [V5.S4]                 // Walker.InvFar[1]
-	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x6ea4e4c5                     // fcmgt v5.4s, v6.4s, v4.4s
-	WORD $0x6e661c85                     // bsl v5.16b, v4.16b, v6.16b
-	WORD $0x6e27e4a4                     // fcmge v4.4s, v5.4s, v7.4s
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	FMOVQ 192(R8), F5                    // Leaf.NormalX
-	WORD $0x6e25dca6                     // fmul v6.4s, v5.4s, v5.4s
-	FMOVQ 224(R8), F8                    // Leaf.NormalY
-	WORD $0x6e28dd09                     // fmul v9.4s, v8.4s, v8.4s
-	WORD $0x4e29d4c6                     // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x6ea1f8c6                     // fsqrt v6.4s, v6.4s
-	ADD $32, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V9.S4]                 // Capsule.Z[0]
-	WORD $0x6e29dcaa                     // fmul v10.4s, v5.4s, v9.4s
-	ADD $36, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V23.S4]                // Capsule.Z[1]
-	WORD $0x6e37dd18                     // fmul v24.4s, v8.4s, v23.4s
-	WORD $0x4e38d54a                     // fadd v10.4s, v10.4s, v24.4s
-	VLD1R (R2), [V24.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d719                     // fsub v25.4s, v24.4s, v0.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V26.S4]                // Capsule.A[1]
-	WORD $0x4ea3d75a                     // fsub v26.4s, v26.4s, v3.4s
-	WORD $0x6e39dca5                     // fmul v5.4s, v5.4s, v25.4s
-	WORD $0x6e3add08                     // fmul v8.4s, v8.4s, v26.4s
-	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x4e22e548                     // fcmeq v8.4s, v10.4s, v2.4s
-	WORD $0x6ea2e559                     // fcmgt v25.4s, v10.4s, v2.4s
-	WORD $0x6ea5e45a                     // fcmgt v26.4s, v2.4s, v5.4s
-	WORD $0x4e3a1d1a                     // and v26.16b, v8.16b, v26.16b
-	WORD $0x4eba1f39                     // orr v25.16b, v25.16b, v26.16b
-	WORD $0x4e2f1f39                     // and v25.16b, v25.16b, v15.16b
-	WORD $0x6e391ca5                     // eor v5.16b, v5.16b, v25.16b
-	ADD $60, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V25.S4]                // Capsule.Radius
-	WORD $0x6e26df39                     // fmul v25.4s, v25.4s, v6.4s
-	WORD $0x6e30df3a                     // fmul v26.4s, v25.4s, v16.4s
-	WORD $0x4eb9d4b9                     // fsub v25.4s, v5.4s, v25.4s
-	WORD $0x4e311d4a                     // and v10.16b, v10.16b, v17.16b
-	WORD $0x6e2aff2a                     // fdiv v10.4s, v25.4s, v10.4s
-	WORD $0x6e2f1f59                     // eor v25.16b, v26.16b, v15.16b
-	WORD $0x6ea5e739                     // fcmgt v25.4s, v25.4s, v5.4s
-	WORD $0x6ea2e4c6                     // fcmgt v6.4s, v6.4s, v2.4s
-	WORD $0x6e3ae4a5                     // fcmge v5.4s, v5.4s, v26.4s
-	WORD $0x4e261d06                     // and v6.16b, v8.16b, v6.16b
-	WORD $0x4e251cc5                     // and v5.16b, v6.16b, v5.16b
-	ADD $64, R2, R10                     // &Capsule.Travel
-	VLD1R (R10), [V6.S4]                 // Capsule.Travel
-	WORD $0x6ea6e546                     // fcmgt v6.4s, v10.4s, v6.4s
-	WORD $0x4ea51f25                     // orr v5.16b, v25.16b, v5.16b
-	WORD $0x4ea61ca5                     // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
-	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x6e29dc06                     // fmul v6.4s, v0.4s, v9.4s
-	WORD $0x6e37dc68                     // fmul v8.4s, v3.4s, v23.4s
-	WORD $0x4e28d4c6                     // fadd v6.4s, v6.4s, v8.4s
-	WORD $0x4e311cc8                     // and v8.16b, v6.16b, v17.16b
-	WORD $0x6ea2e519                     // fcmgt v25.4s, v8.4s, v2.4s
-	WORD $0x6e621d19                     // bsl v25.16b, v8.16b, v2.16b
-	ADD $16, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V8.S4]                 // Capsule.X[0]
-	WORD $0x6e28dc00                     // fmul v0.4s, v0.4s, v8.4s
-	ADD $20, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V26.S4]                // Capsule.X[1]
-	WORD $0x6e3adc63                     // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x4e23d400                     // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e311c03                     // and v3.16b, v0.16b, v17.16b
-	WORD $0x6eb9e47a                     // fcmgt v26.4s, v3.4s, v25.4s
-	WORD $0x6e791c7a                     // bsl v26.16b, v3.16b, v25.16b
-	WORD $0x4eb8d421                     // fsub v1.4s, v1.4s, v24.4s
-	FMOVQ 160(R8), F3                    // Leaf.Y1
-	WORD $0x4ea5d463                     // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x6e29dc25                     // fmul v5.4s, v1.4s, v9.4s
-	WORD $0x6e37dc69                     // fmul v9.4s, v3.4s, v23.4s
-	WORD $0x4e29d4a5                     // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e311ca9                     // and v9.16b, v5.16b, v17.16b
-	WORD $0x6ebae537                     // fcmgt v23.4s, v9.4s, v26.4s
-	WORD $0x6e7a1d37                     // bsl v23.16b, v9.16b, v26.16b
-	WORD $0x6e28dc21                     // fmul v1.4s, v1.4s, v8.4s
-	ADD $20, R2, R8                      // &Capsule.X[1]
-	VLD1R (R8), [V8.S4]                  // Capsule.X[1]
-	WORD $0x6e28dc63                     // fmul v3.4s, v3.4s, v8.4s
-	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e311c23                     // and v3.16b, v1.16b, v17.16b
-	WORD $0x6eb7e468                     // fcmgt v8.4s, v3.4s, v23.4s
-	WORD $0x6e771c68                     // bsl v8.16b, v3.16b, v23.16b
-	ADD $56, R2, R8                      // &Capsule.Length
-	VLD1R (R8), [V3.S4]                  // Capsule.Length
-	WORD $0x4e23d503                     // fadd v3.4s, v8.4s, v3.4s
-	WORD $0x6e32dc68                     // fmul v8.4s, v3.4s, v18.4s
-	ADD $60, R2, R8                      // &Capsule.Radius
-	VLD1R (R8), [V9.S4]                  // Capsule.Radius
-	WORD $0x6ea9e517                     // fcmgt v23.4s, v8.4s, v9.4s
-	WORD $0x6e691d17                     // bsl v23.16b, v8.16b, v9.16b
-	WORD $0x6e37dee8                     // fmul v8.4s, v23.4s, v23.4s
-	WORD $0x6e34dc63                     // fmul v3.4s, v3.4s, v20.4s
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
-
-	// Corner 0.
-	WORD $0x6e20dc09                     // fmul v9.4s, v0.4s, v0.4s
-	WORD $0x4ea9d509                     // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6ea2e537                     // fcmgt v23.4s, v9.4s, v2.4s
-	WORD $0x6e621d37                     // bsl v23.16b, v9.16b, v2.16b
-	WORD $0x6ea9e469                     // fcmgt v9.4s, v3.4s, v9.4s
-	WORD $0x4ea91ee9                     // orr v9.16b, v23.16b, v9.16b
-	WORD $0x6ea1f929                     // fsqrt v9.4s, v9.4s
-	WORD $0x4ea9d4c9                     // fsub v9.4s, v6.4s, v9.4s
-	WORD $0x6ea9e677                     // fcmgt v23.4s, v19.4s, v9.4s
-	WORD $0x6e731d37                     // bsl v23.16b, v9.16b, v19.16b
-
-	// Corner 1.
-	WORD $0x6e21dc29                     // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x4ea9d509                     // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6ea2e538                     // fcmgt v24.4s, v9.4s, v2.4s
-	WORD $0x6e621d38                     // bsl v24.16b, v9.16b, v2.16b
-	WORD $0x6ea9e469                     // fcmgt v9.4s, v3.4s, v9.4s
-	WORD $0x4ea91f09                     // orr v9.16b, v24.16b, v9.16b
-	WORD $0x6ea1f929                     // fsqrt v9.4s, v9.4s
-	WORD $0x4ea9d4a9                     // fsub v9.4s, v5.4s, v9.4s
-	WORD $0x6ea9e6f8                     // fcmgt v24.4s, v23.4s, v9.4s
-	WORD $0x6e771d38                     // bsl v24.16b, v9.16b, v23.16b
-
-	// Edge 0.
-	WORD $0x4ea0d421                     // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dc29                     // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
-	WORD $0x4e37d537                     // fadd v23.4s, v9.4s, v23.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e29feb9                     // fdiv v25.4s, v21.4s, v9.4s
-	WORD $0x6e37feb7                     // fdiv v23.4s, v21.4s, v23.4s
-	WORD $0x6e37dcba                     // fmul v26.4s, v5.4s, v23.4s
-	WORD $0x6e37dd29                     // fmul v9.4s, v9.4s, v23.4s
-	WORD $0x6ea2e517                     // fcmgt v23.4s, v8.4s, v2.4s
-	WORD $0x6e621d17                     // bsl v23.16b, v8.16b, v2.16b
-	WORD $0x6ea8e463                     // fcmgt v3.4s, v3.4s, v8.4s
-	WORD $0x4ea31ee3                     // orr v3.16b, v23.16b, v3.16b
-	WORD $0x6e39dc63                     // fmul v3.4s, v3.4s, v25.4s
-	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	WORD $0x6e21dc00                     // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
-	WORD $0x6e3adc61                     // fmul v1.4s, v3.4s, v26.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e2f1c00                     // eor v0.16b, v0.16b, v15.16b
-	WORD $0x6e25dc01                     // fmul v1.4s, v0.4s, v5.4s
-	WORD $0x4e21d4c1                     // fadd v1.4s, v6.4s, v1.4s
-	WORD $0x6e29dc63                     // fmul v3.4s, v3.4s, v9.4s
-	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e22e403                     // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e20e6a0                     // fcmge v0.4s, v21.4s, v0.4s
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0e701                     // fcmgt v1.4s, v24.4s, v0.4s
-	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
-	WORD $0x6ea1e540                     // fcmgt v0.4s, v10.4s, v1.4s
-	WORD $0x6e611d40                     // bsl v0.16b, v10.16b, v1.16b
-	ADD $64, R2, R8                      // &Capsule.Travel
-	VLD1R (R8), [V1.S4]                  // Capsule.Travel
-	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0x6ea7e401                     // fcmgt v1.4s, v0.4s, v7.4s
-	WORD $0x6e671c01                     // bsl v1.16b, v0.16b, v7.16b
-	WORD $0x6ea2e420                     // fcmgt v0.4s, v1.4s, v2.4s
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e761c20                     // bsl v0.16b, v1.16b, v22.16b
-	WORD $0x4ea0a881                     // cmlt v1.4s, v4.4s, #0
-	WORD $0x6e731c01                     // bsl v1.16b, v0.16b, v19.16b
-	ADD R7<<0, R0, R8
-	FMOVQ F1, 116(R8)                    // Walker.Dist[i]
-	B vectorDone5
-
-vectorMissed4:
-	ADD R7<<0, R0, R8
-	FMOVQ F19, 116(R8)                   // Walker.Dist[i]
-
-vectorDone5:
-	ADD $16, R7, R7
-	CMP $32, R7
-	BLO vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R0, R7                      // &Walker.Best
-	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 116(R0), F1                    // Walker.Dist
-	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 132(R0), F3                    // Walker.Dist
-	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
-	FMOVQ 32(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R6), F3                      // Leaf.Faces
-	ADD $12, R0, R7                      // &Walker.Skip
-	VLD1R (R7), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R6), F3                     // Leaf.Faces
-	ADD $12, R0, R6                      // &Walker.Skip
-	VLD1R (R6), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260066                     // fmov w6, s3
-	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 116(R0), F3                    // Walker.Dist
-	WORD $0x6e731c61                     // bsl v1.16b, v3.16b, v19.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 132(R0), F3                    // Walker.Dist
-	WORD $0x6e731c60                     // bsl v0.16b, v3.16b, v19.16b
-	FMOVQ F1, 116(R0)                    // Walker.Dist
-	FMOVQ F0, 132(R0)                    // Walker.Dist
-	CBZ R6, miss1
-	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
-	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2e1c63                     // and v3.16b, v3.16b, v14.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260067                     // fmov w7, s3
-	CBNZ R7, found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R0, R6                      // &Walker.Best
-	VLD1R (R6), [V3.S4]                  // Walker.Best
-	WORD $0x4ea0f424                     // fmin v4.4s, v1.4s, v0.4s
-	WORD $0x6eb0f884                     // fminv s4, v4.4s
-	FMOVS F4, 44(R0)                     // Walker.Best
-	AND $-8, R3, R3
-	ADD R3<<3, R1, R6
-	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
-	WORD $0x4e24e425                     // fcmeq v5.4s, v1.4s, v4.4s
-	WORD $0x4e24e404                     // fcmeq v4.4s, v0.4s, v4.4s
-	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
-	WORD $0x4e2e1c84                     // and v4.16b, v4.16b, v14.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e260087                     // fmov w7, s4
-	RBIT R7, R7
-	CLZ R7, R7
-	MOVWU (R6)(R7<<2), R6                // Leaf.Faces[i]
-	MOVWU 16(R0), R8                     // Walker.Face
-	ORR R7, R3, R3
-	WORD $0x6ea1e461                     // fcmgt v1.4s, v3.4s, v1.4s
-	WORD $0x6ea0e460                     // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260007                     // fmov w7, s0
-	CMP $0, R7
-	CSEL NE, R6, R8, R8
-	MOVWU 20(R0), R7                     // Walker.Addr
-	CMP R6, R8
-	CSEL LO, R7, R3, R3
-	CMP R6, R8
-	CSEL LO, R8, R6, R6
-	MOVW R6, 16(R0)                      // Walker.Face
-	MOVW R3, 20(R0)                      // Walker.Addr
-	MOVD $1, R3
-
-	// A loop's cursor.
-	MOVD R4, R6
-	MOVD $1, R4
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	ADD R3<<2, R0, R7
-	SUB R3, R6, R8
-	WORD $0x4e040d00                     // dup v0.4s, w8
-	WORD $0x4eab3401                     // cmgt v1.4s, v0.4s, v11.4s
-	FMOVQ 500(R7), F3                    // Walker.Keys[i]
-	ADD $44, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4eac3400                     // cmgt v0.4s, v0.4s, v12.4s
-	FMOVQ 516(R7), F3                    // Walker.Keys[i]
-	ADD $44, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2e1c00                     // and v0.16b, v0.16b, v14.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260008                     // fmov w8, s0
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 500(R7), (F0, F1)              // Walker.Keys[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F5, 500(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 516(R7)                    // Walker.Keys[i]
-	ADD R3<<2, R0, R7
-	FLDPQ 148(R7), (F0, F1)              // Walker.Refs[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F3, 148(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 164(R7)                    // Walker.Refs[i]
-	MOVBU (R11)(R8), R7                  // ones[i]
-	ADD R7, R4, R4
-	ADD $8, R3, R3
-	CMP R6, R3
-	BLO cull6
-	B miss1
-
-found2:
-	MOVW R6, 28(R0)                      // Walker.Lanes
-	MOVW R3, 24(R0)                      // Walker.Leaf
-	B stop
-
-miss1:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R3
-	MOVWU 148(R3), R3                    // Walker.Refs[i]
-	B next
-
-stop:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R1
-	MOVWU 148(R1), R3                    // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVW R3, 0(R0)                       // Walker.Next
-	MOVW R4, 4(R0)                       // Walker.Top
-	RET
-
 // seekFirstCapsule2F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule2F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
@@ -10059,1090 +9477,6 @@ done:
 	MOVW R4, 4(R0)                       // Walker.Top
 	RET
 
-// seekFirstBall3F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F32NEON(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F9                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F10                     // a constant
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
-	MOVD $partition4<>(SB), R9
-	MOVD $ones<>(SB), R11
-	MOVD $const8000000080000000_8000000080000000<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
-	MOVD $const3f7ffff03f7ffff0_3f7ffff03f7ffff0<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const7fffffff7fffffff_7fffffff7fffffff<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
-	MOVD $const3600000036000000_3600000036000000<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const7f8000007f800000_7f8000007f800000<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constb6000000b6000000_b6000000b6000000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
-	MOVD $const3f8000003f800000_3f8000003f800000<>(SB), R0
-	FMOVQ 0(R0), F19                     // a constant
-	MOVD $const3500000035000000_3500000035000000<>(SB), R0
-	FMOVQ 0(R0), F20                     // a constant
-	MOVD $constff800000ff800000_ff800000ff800000<>(SB), R0
-	FMOVQ 0(R0), F21                     // a constant
-	MOVD $constbf800000bf800000_bf800000bf800000<>(SB), R0
-	FMOVQ 0(R0), F22                     // a constant
-	MOVD w+0(FP), R0
-	MOVD slab+8(FP), R1
-	MOVD c+16(FP), R2
-	MOVWU 0(R0), R3                      // Walker.Next
-	MOVWU 4(R0), R4                      // Walker.Top
-	MOVD $0, R5
-	MOVW R5, 28(R0)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMP $1024, R5
-	BHS done
-	TBNZ $0, R3, leaf
-	ADD $1, R5, R5
-	ADD R3<<3, R1, R6
-	ADD $8, R0, R3                       // &Walker.Mask
-	VLD1R (R3), [V0.S4]                  // Walker.Mask
-	FMOVQ 224(R6), F1                    // Block.Cats
-	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 240(R6), F3                    // Block.Cats
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
-	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R0), R3                     // Walker.Near[0]
-	ADD R3<<2, R6, R3
-	MOVBU 33(R0), R7                     // Walker.Near[1]
-	ADD R7<<2, R6, R7
-	MOVBU 34(R0), R8                     // Walker.Near[2]
-	ADD R8<<2, R6, R8
-	MOVBU 35(R0), R10                    // Walker.Far[0]
-	ADD R10<<2, R6, R10
-	MOVBU 36(R0), R12                    // Walker.Far[1]
-	ADD R12<<2, R6, R12
-	MOVBU 37(R0), R13                    // Walker.Far[2]
-	ADD R13<<2, R6, R13
-	ADD $48, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V24.S4]                // Walker.From[0]
-	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4eb8d400                     // fsub v0.4s, v0.4s, v24.4s
-	ADD $72, R0, R14                     // &Walker.InvNear[0]
-	VLD1R (R14), [V29.S4]                // Walker.InvNear[0]
-	WORD $0x6e3ddc00                     // fmul v0.4s, v0.4s, v29.4s
-	ADD $40, R0, R14                     // &Walker.Start
-	VLD1R (R14), [V8.S4]                 // Walker.Start
-	WORD $0x6ea8e401                     // fcmgt v1.4s, v0.4s, v8.4s
-	WORD $0x6e681c01                     // bsl v1.16b, v0.16b, v8.16b
-	ADD $60, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V27.S4]                // Walker.To[0]
-	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4ebbd400                     // fsub v0.4s, v0.4s, v27.4s
-	ADD $84, R0, R14                     // &Walker.InvFar[0]
-	VLD1R (R14), [V28.S4]                // Walker.InvFar[0]
-	WORD $0x6e3cdc05                     // fmul v5.4s, v0.4s, v28.4s
-	ADD $44, R0, R14                     // &Walker.Best
-	VLD1R (R14), [V6.S4]                 // Walker.Best
-	WORD $0x6ea5e4c0                     // fcmgt v0.4s, v6.4s, v5.4s
-	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
-	ADD $52, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V25.S4]                // Walker.From[1]
-	FMOVQ 0(R7), F5                      // Block.NearY
-	WORD $0x4eb9d4a5                     // fsub v5.4s, v5.4s, v25.4s
-	ADD $76, R0, R14                     // &Walker.InvNear[1]
-	VLD1R (R14), [V26.S4]                // Walker.InvNear[1]
-	WORD $0x6e3adca7                     // fmul v7.4s, v5.4s, v26.4s
-	WORD $0x6ea1e4e5                     // fcmgt v5.4s, v7.4s, v1.4s
-	WORD $0x6e611ce5                     // bsl v5.16b, v7.16b, v1.16b
-	ADD $64, R0, R14                     // &Walker.To[1]
-	VLD1R (R14), [V7.S4]                 // Walker.To[1]
-	FMOVQ 0(R12), F1                     // Block.FarY
-	WORD $0x4ea7d421                     // fsub v1.4s, v1.4s, v7.4s
-	ADD $88, R0, R14                     // &Walker.InvFar[1]
-	VLD1R (R14), [V23.S4]                // Walker.InvFar[1]
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6ea1e41e                     // fcmgt v30.4s, v0.4s, v1.4s
-	WORD $0x6e601c3e                     // bsl v30.16b, v1.16b, v0.16b
-	ADD $56, R0, R14                     // &Walker.From[2]
-	VLD1R (R14), [V1.S4]                 // Walker.From[2]
-	FMOVQ 0(R8), F0                      // Block.NearZ
-	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	ADD $80, R0, R14                     // &Walker.InvNear[2]
-	VLD1R (R14), [V31.S4]                // Walker.InvNear[2]
-	WORD $0x6e3fdc1f                     // fmul v31.4s, v0.4s, v31.4s
-	WORD $0x6ea5e7e0                     // fcmgt v0.4s, v31.4s, v5.4s
-	WORD $0x6e651fe0                     // bsl v0.16b, v31.16b, v5.16b
-	ADD $68, R0, R14                     // &Walker.To[2]
-	VLD1R (R14), [V5.S4]                 // Walker.To[2]
-	FMOVQ 0(R13), F31                    // Block.FarZ
-	WORD $0x4ea5d7e5                     // fsub v5.4s, v31.4s, v5.4s
-	ADD $92, R0, R14                     // &Walker.InvFar[2]
-	VLD1R (R14), [V31.S4]                // Walker.InvFar[2]
-	WORD $0x6e3fdca5                     // fmul v5.4s, v5.4s, v31.4s
-	WORD $0x6ea5e7df                     // fcmgt v31.4s, v30.4s, v5.4s
-	WORD $0x6e7e1cbf                     // bsl v31.16b, v5.16b, v30.16b
-	WORD $0x6ebfe405                     // fcmgt v5.4s, v0.4s, v31.4s
-	FMOVQ 16(R3), F30                    // Block.NearX
-	WORD $0x4eb8d7d8                     // fsub v24.4s, v30.4s, v24.4s
-	WORD $0x6e3ddf1d                     // fmul v29.4s, v24.4s, v29.4s
-	WORD $0x6ea8e7b8                     // fcmgt v24.4s, v29.4s, v8.4s
-	WORD $0x6e681fb8                     // bsl v24.16b, v29.16b, v8.16b
-	FMOVQ 16(R10), F8                    // Block.FarX
-	WORD $0x4ebbd508                     // fsub v8.4s, v8.4s, v27.4s
-	WORD $0x6e3cdd1b                     // fmul v27.4s, v8.4s, v28.4s
-	WORD $0x6ebbe4c8                     // fcmgt v8.4s, v6.4s, v27.4s
-	WORD $0x6e661f68                     // bsl v8.16b, v27.16b, v6.16b
-	FMOVQ 16(R7), F6                     // Block.NearY
-	WORD $0x4eb9d4c6                     // fsub v6.4s, v6.4s, v25.4s
-	WORD $0x6e3adcd9                     // fmul v25.4s, v6.4s, v26.4s
-	WORD $0x6eb8e726                     // fcmgt v6.4s, v25.4s, v24.4s
-	WORD $0x6e781f26                     // bsl v6.16b, v25.16b, v24.16b
-	FMOVQ 16(R12), F24                   // Block.FarY
-	WORD $0x4ea7d707                     // fsub v7.4s, v24.4s, v7.4s
-	WORD $0x6e37dcf7                     // fmul v23.4s, v7.4s, v23.4s
-	WORD $0x6eb7e507                     // fcmgt v7.4s, v8.4s, v23.4s
-	WORD $0x6e681ee7                     // bsl v7.16b, v23.16b, v8.16b
-	FMOVQ 16(R8), F8                     // Block.NearZ
-	WORD $0x4ea1d501                     // fsub v1.4s, v8.4s, v1.4s
-	ADD $80, R0, R3                      // &Walker.InvNear[2]
-	VLD1R (R3), [V8.S4]                  // Walker.InvNear[2]
-	WORD $0x6e28dc28                     // fmul v8.4s, v1.4s, v8.4s
-	WORD $0x6ea6e501                     // fcmgt v1.4s, v8.4s, v6.4s
-	WORD $0x6e661d01                     // bsl v1.16b, v8.16b, v6.16b
-	FMOVQ 16(R13), F6                    // Block.FarZ
-	ADD $68, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V8.S4]                  // Walker.To[2]
-	WORD $0x4ea8d4c6                     // fsub v6.4s, v6.4s, v8.4s
-	ADD $92, R0, R3                      // &Walker.InvFar[2]
-	VLD1R (R3), [V8.S4]                  // Walker.InvFar[2]
-	WORD $0x6e28dcc6                     // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6ea6e4e8                     // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0x6e671cc8                     // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6ea8e426                     // fcmgt v6.4s, v1.4s, v8.4s
-
-	// Take the nearest child that passes.
-	WORD $0x4ea91c63                     // orr v3.16b, v3.16b, v9.16b
-	WORD $0x4eaa1c84                     // orr v4.16b, v4.16b, v10.16b
-	WORD $0x4e2b1c07                     // and v7.16b, v0.16b, v11.16b
-	WORD $0x4e2b1c28                     // and v8.16b, v1.16b, v11.16b
-	WORD $0x4ea31ce3                     // orr v3.16b, v7.16b, v3.16b
-	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
-	WORD $0x4ea51c63                     // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
-	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
-	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
-	WORD $0x1e2600a7                     // fmov w7, s5
-	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
-	AND $7, R7, R3
-	LSR $31, R7, R7
-	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
-	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260068                     // fmov w8, s3
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R10
-	FMOVQ F5, 524(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 540(R10)                   // Walker.Keys[i]
-	ADD R4<<2, R0, R10
-	MOVWU 168(R10), R10                  // Walker.Refs[i]
-	ADD R3<<2, R6, R3
-	MOVWU 192(R3), R3                    // Block.Refs[i]
-	FLDPQ 192(R6), (F0, F1)              // Block.Refs
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R6
-	FMOVQ F3, 172(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 188(R6)                    // Walker.Refs[i]
-	CMP $0, R7
-	CSEL NE, R10, R3, R3
-	SUB R7, R4, R4
-	MOVBU (R11)(R8), R6                  // ones[i]
-	ADD R6, R4, R4
-	B next
-
-leaf:
-	// Test the faces of a leaf.
-	TBNZ $1, R3, done
-	ADD $16, R5, R5
-	ADD R3<<3, R1, R6
-	SUB $8, R6, R6
-	MOVD $0, R7
-
-vector3:
-	ADD R7<<0, R6, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	FMOVQ 64(R8), F0                     // Leaf.X0
-	FMOVQ 96(R8), F1                     // Leaf.X1
-	WORD $0x6ea0e423                     // fcmgt v3.4s, v1.4s, v0.4s
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	FMOVQ 128(R8), F4                    // Leaf.X2
-	WORD $0x6ea3e485                     // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x6e641c65                     // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ea4e461                     // fcmgt v1.4s, v3.4s, v4.4s
-	WORD $0x6e641c61                     // bsl v1.16b, v3.16b, v4.16b
-	ADD $72, R0, R10                     // &Walker.InvNear[0]
-	VLD1R (R10), [V3.S4]                 // Walker.InvNear[0]
-	WORD $0x4ea0a864                     // cmlt v4.4s, v3.4s, #0
-	WORD $0x6e651c24                     // bsl v4.16b, v1.16b, v5.16b
-	WORD $0x4ea0a866                     // cmlt v6.4s, v3.4s, #0
-	WORD $0x6e611ca6                     // bsl v6.16b, v5.16b, v1.16b
-	ADD $48, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.S4]                 // Walker.From[0]
-	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x6e23dc21                     // fmul v1.4s, v1.4s, v3.4s
-	ADD $40, R0, R10                     // &Walker.Start
-	VLD1R (R10), [V3.S4]                 // Walker.Start
-	WORD $0x6ea3e424                     // fcmgt v4.4s, v1.4s, v3.4s
-	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
-	ADD $60, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V1.S4]                 // Walker.To[0]
-	WORD $0x4ea1d4c1                     // fsub v1.4s, v6.4s, v1.4s
-	ADD $84, R0, R10                     // &Walker.InvFar[0]
-	VLD1R (R10), [V3.S4]                 // Walker.InvFar[0]
-	WORD $0x6e23dc21                     // fmul v1.4s, v1.4s, v3.4s
-	ADD $44, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V3.S4]                 // Walker.Best
-	WORD $0x6ea1e465                     // fcmgt v5.4s, v3.4s, v1.4s
-	WORD $0x6e631c25                     // bsl v5.16b, v1.16b, v3.16b
-	FMOVQ 160(R8), F1                    // Leaf.Y0
-	FMOVQ 192(R8), F3                    // Leaf.Y1
-	WORD $0x6ea1e466                     // fcmgt v6.4s, v3.4s, v1.4s
-	WORD $0x6e631c26                     // bsl v6.16b, v1.16b, v3.16b
-	FMOVQ 224(R8), F7                    // Leaf.Y2
-	WORD $0x6ea6e4e8                     // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0x6e671cc8                     // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x6ea3e426                     // fcmgt v6.4s, v1.4s, v3.4s
-	WORD $0x6e631c26                     // bsl v6.16b, v1.16b, v3.16b
-	WORD $0x6ea7e4c3                     // fcmgt v3.4s, v6.4s, v7.4s
-	WORD $0x6e671cc3                     // bsl v3.16b, v6.16b, v7.16b
-	ADD $76, R0, R10                     // &Walker.InvNear[1]
-	VLD1R (R10), [V6.S4]                 // Walker.InvNear[1]
-	WORD $0x4ea0a8c7                     // cmlt v7.4s, v6.4s, #0
-	WORD $0x6e681c67                     // bsl v7.16b, v3.16b, v8.16b
-	WORD $0x4ea0a8d7                     // cmlt v23.4s, v6.4s, #0
-	WORD $0x6e631d17                     // bsl v23.16b, v8.16b, v3.16b
-	ADD $52, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V3.S4]                 // Walker.From[1]
-	WORD $0x4ea3d4e3                     // fsub v3.4s, v7.4s, v3.4s
-	WORD $0x6e26dc63                     // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6ea4e466                     // fcmgt v6.4s, v3.4s, v4.4s
-	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	ADD $64, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V3.S4]                 // Walker.To[1]
-	WORD $0x4ea3d6e3                     // fsub v3.4s, v23.4s, v3.4s
-	ADD $88, R0, R10                     // &Walker.InvFar[1]
-	VLD1R (R10), [V4.S4]                 // Walker.InvFar[1]
-	WORD $0x6e24dc63                     // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6ea3e4a4                     // fcmgt v4.4s, v5.4s, v3.4s
-	WORD $0x6e651c64                     // bsl v4.16b, v3.16b, v5.16b
-	FMOVQ 256(R8), F3                    // Leaf.Z0
-	FMOVQ 288(R8), F5                    // Leaf.Z1
-	WORD $0x6ea3e4a7                     // fcmgt v7.4s, v5.4s, v3.4s
-	WORD $0x6e651c67                     // bsl v7.16b, v3.16b, v5.16b
-	FMOVQ 320(R8), F8                    // Leaf.Z2
-	WORD $0x6ea7e517                     // fcmgt v23.4s, v8.4s, v7.4s
-	WORD $0x6e681cf7                     // bsl v23.16b, v7.16b, v8.16b
-	WORD $0x6ea5e467                     // fcmgt v7.4s, v3.4s, v5.4s
-	WORD $0x6e651c67                     // bsl v7.16b, v3.16b, v5.16b
-	WORD $0x6ea8e4e5                     // fcmgt v5.4s, v7.4s, v8.4s
-	WORD $0x6e681ce5                     // bsl v5.16b, v7.16b, v8.16b
-	ADD $80, R0, R10                     // &Walker.InvNear[2]
-	VLD1R (R10), [V7.S4]                 // Walker.InvNear[2]
-	WORD $0x4ea0a8e8                     // cmlt v8.4s, v7.4s, #0
-	WORD $0x6e771ca8                     // bsl v8.16b, v5.16b, v23.16b
-	WORD $0x4ea0a8f8                     // cmlt v24.4s, v7.4s, #0
-	WORD $0x6e651ef8                     // bsl v24.16b, v23.16b, v5.16b
-	ADD $56, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V5.S4]                 // Walker.From[2]
-	WORD $0x4ea5d505                     // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x6e27dca5                     // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6ea6e4a7                     // fcmgt v7.4s, v5.4s, v6.4s
-	WORD $0x6e661ca7                     // bsl v7.16b, v5.16b, v6.16b
-	ADD $68, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V5.S4]                 // Walker.To[2]
-	WORD $0x4ea5d705                     // fsub v5.4s, v24.4s, v5.4s
-	ADD $92, R0, R10                     // &Walker.InvFar[2]
-	VLD1R (R10), [V6.S4]                 // Walker.InvFar[2]
-	WORD $0x6e26dca5                     // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6ea5e486                     // fcmgt v6.4s, v4.4s, v5.4s
-	WORD $0x6e641ca6                     // bsl v6.16b, v5.16b, v4.16b
-	WORD $0x6e27e4c4                     // fcmge v4.4s, v6.4s, v7.4s
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	FMOVQ 352(R8), F5                    // Leaf.NormalX
-	WORD $0x6e25dca6                     // fmul v6.4s, v5.4s, v5.4s
-	FMOVQ 384(R8), F8                    // Leaf.NormalY
-	WORD $0x6e28dd17                     // fmul v23.4s, v8.4s, v8.4s
-	WORD $0x4e37d4c6                     // fadd v6.4s, v6.4s, v23.4s
-	FMOVQ 416(R8), F23                   // Leaf.NormalZ
-	WORD $0x6e37def8                     // fmul v24.4s, v23.4s, v23.4s
-	WORD $0x4e38d4c6                     // fadd v6.4s, v6.4s, v24.4s
-	WORD $0x6ea1f8c6                     // fsqrt v6.4s, v6.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V24.S4]                // Capsule.Z[0]
-	WORD $0x6e38dcb8                     // fmul v24.4s, v5.4s, v24.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V25.S4]                // Capsule.Z[1]
-	WORD $0x6e39dd19                     // fmul v25.4s, v8.4s, v25.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V25.S4]                // Capsule.Z[2]
-	WORD $0x6e39def9                     // fmul v25.4s, v23.4s, v25.4s
-	WORD $0x4e39d718                     // fadd v24.4s, v24.4s, v25.4s
-	VLD1R (R2), [V25.S4]                 // Capsule.A[0]
-	WORD $0x4ea0d73a                     // fsub v26.4s, v25.4s, v0.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.S4]                // Capsule.A[1]
-	WORD $0x4ea1d77b                     // fsub v27.4s, v27.4s, v1.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V28.S4]                // Capsule.A[2]
-	WORD $0x4ea3d79c                     // fsub v28.4s, v28.4s, v3.4s
-	WORD $0x6e3adca5                     // fmul v5.4s, v5.4s, v26.4s
-	WORD $0x6e3bdd08                     // fmul v8.4s, v8.4s, v27.4s
-	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x6e3cdee8                     // fmul v8.4s, v23.4s, v28.4s
-	WORD $0x4e28d4a5                     // fadd v5.4s, v5.4s, v8.4s
-	WORD $0x4e22e708                     // fcmeq v8.4s, v24.4s, v2.4s
-	WORD $0x6ea2e717                     // fcmgt v23.4s, v24.4s, v2.4s
-	WORD $0x6ea5e45a                     // fcmgt v26.4s, v2.4s, v5.4s
-	WORD $0x4e3a1d1a                     // and v26.16b, v8.16b, v26.16b
-	WORD $0x4eba1ef7                     // orr v23.16b, v23.16b, v26.16b
-	WORD $0x4e2d1ef7                     // and v23.16b, v23.16b, v13.16b
-	WORD $0x6e371ca5                     // eor v5.16b, v5.16b, v23.16b
-	ADD $80, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V23.S4]                // Capsule.Radius
-	WORD $0x6e26def7                     // fmul v23.4s, v23.4s, v6.4s
-	WORD $0x6e2edefa                     // fmul v26.4s, v23.4s, v14.4s
-	WORD $0x4eb7d4b7                     // fsub v23.4s, v5.4s, v23.4s
-	WORD $0x4e2f1f18                     // and v24.16b, v24.16b, v15.16b
-	WORD $0x6e38fef7                     // fdiv v23.4s, v23.4s, v24.4s
-	WORD $0x6e2d1f58                     // eor v24.16b, v26.16b, v13.16b
-	WORD $0x6ea5e718                     // fcmgt v24.4s, v24.4s, v5.4s
-	WORD $0x6ea2e4db                     // fcmgt v27.4s, v6.4s, v2.4s
-	WORD $0x6e3ae4a5                     // fcmge v5.4s, v5.4s, v26.4s
-	WORD $0x4e3b1d08                     // and v8.16b, v8.16b, v27.16b
-	WORD $0x4e251d05                     // and v5.16b, v8.16b, v5.16b
-	ADD $84, R2, R10                     // &Capsule.Travel
-	VLD1R (R10), [V8.S4]                 // Capsule.Travel
-	WORD $0x6ea8e6e8                     // fcmgt v8.4s, v23.4s, v8.4s
-	WORD $0x4ea51f05                     // orr v5.16b, v24.16b, v5.16b
-	WORD $0x4ea81ca5                     // orr v5.16b, v5.16b, v8.16b
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	WORD $0x4eb9d400                     // fsub v0.4s, v0.4s, v25.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V5.S4]                 // Capsule.A[1]
-	WORD $0x4ea5d421                     // fsub v1.4s, v1.4s, v5.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V8.S4]                 // Capsule.A[2]
-	WORD $0x4ea8d463                     // fsub v3.4s, v3.4s, v8.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V24.S4]                // Capsule.Z[0]
-	WORD $0x6e38dc18                     // fmul v24.4s, v0.4s, v24.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V26.S4]                // Capsule.Z[1]
-	WORD $0x6e3adc3a                     // fmul v26.4s, v1.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V26.S4]                // Capsule.Z[2]
-	WORD $0x6e3adc7a                     // fmul v26.4s, v3.4s, v26.4s
-	WORD $0x4e3ad718                     // fadd v24.4s, v24.4s, v26.4s
-	WORD $0x4e2f1f1a                     // and v26.16b, v24.16b, v15.16b
-	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V26.S4]                // Capsule.Y[0]
-	WORD $0x6e3adc1a                     // fmul v26.4s, v0.4s, v26.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V28.S4]                // Capsule.Y[1]
-	WORD $0x6e3cdc3c                     // fmul v28.4s, v1.4s, v28.4s
-	WORD $0x4e3cd75a                     // fadd v26.4s, v26.4s, v28.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V28.S4]                // Capsule.Y[2]
-	WORD $0x6e3cdc7c                     // fmul v28.4s, v3.4s, v28.4s
-	WORD $0x4e3cd75a                     // fadd v26.4s, v26.4s, v28.4s
-	WORD $0x4e2f1f5c                     // and v28.16b, v26.16b, v15.16b
-	WORD $0x6ebbe79d                     // fcmgt v29.4s, v28.4s, v27.4s
-	WORD $0x6e7b1f9d                     // bsl v29.16b, v28.16b, v27.16b
-	ADD $24, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V27.S4]                // Capsule.X[0]
-	WORD $0x6e3bdc00                     // fmul v0.4s, v0.4s, v27.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V27.S4]                // Capsule.X[1]
-	WORD $0x6e3bdc21                     // fmul v1.4s, v1.4s, v27.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	ADD $32, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V1.S4]                 // Capsule.X[2]
-	WORD $0x6e21dc61                     // fmul v1.4s, v3.4s, v1.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e2f1c01                     // and v1.16b, v0.16b, v15.16b
-	WORD $0x6ebde423                     // fcmgt v3.4s, v1.4s, v29.4s
-	WORD $0x6e7d1c23                     // bsl v3.16b, v1.16b, v29.16b
-	FMOVQ 96(R8), F1                     // Leaf.X1
-	WORD $0x4eb9d421                     // fsub v1.4s, v1.4s, v25.4s
-	FMOVQ 192(R8), F25                   // Leaf.Y1
-	WORD $0x4ea5d725                     // fsub v5.4s, v25.4s, v5.4s
-	FMOVQ 288(R8), F25                   // Leaf.Z1
-	WORD $0x4ea8d728                     // fsub v8.4s, v25.4s, v8.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V25.S4]                // Capsule.Z[0]
-	WORD $0x6e39dc39                     // fmul v25.4s, v1.4s, v25.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V27.S4]                // Capsule.Z[1]
-	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
-	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V27.S4]                // Capsule.Z[2]
-	WORD $0x6e3bdd1b                     // fmul v27.4s, v8.4s, v27.4s
-	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x4e2f1f3b                     // and v27.16b, v25.16b, v15.16b
-	WORD $0x6ea3e77c                     // fcmgt v28.4s, v27.4s, v3.4s
-	WORD $0x6e631f7c                     // bsl v28.16b, v27.16b, v3.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V3.S4]                 // Capsule.Y[0]
-	WORD $0x6e23dc23                     // fmul v3.4s, v1.4s, v3.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V27.S4]                // Capsule.Y[1]
-	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
-	WORD $0x4e3bd463                     // fadd v3.4s, v3.4s, v27.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V27.S4]                // Capsule.Y[2]
-	WORD $0x6e3bdd1b                     // fmul v27.4s, v8.4s, v27.4s
-	WORD $0x4e3bd463                     // fadd v3.4s, v3.4s, v27.4s
-	WORD $0x4e2f1c7b                     // and v27.16b, v3.16b, v15.16b
-	WORD $0x6ebce77d                     // fcmgt v29.4s, v27.4s, v28.4s
-	WORD $0x6e7c1f7d                     // bsl v29.16b, v27.16b, v28.16b
-	ADD $24, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V27.S4]                // Capsule.X[0]
-	WORD $0x6e3bdc21                     // fmul v1.4s, v1.4s, v27.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V27.S4]                // Capsule.X[1]
-	WORD $0x6e3bdca5                     // fmul v5.4s, v5.4s, v27.4s
-	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	ADD $32, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V5.S4]                 // Capsule.X[2]
-	WORD $0x6e25dd05                     // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x4e25d421                     // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e2f1c25                     // and v5.16b, v1.16b, v15.16b
-	WORD $0x6ebde4a8                     // fcmgt v8.4s, v5.4s, v29.4s
-	WORD $0x6e7d1ca8                     // bsl v8.16b, v5.16b, v29.16b
-	FMOVQ 128(R8), F5                    // Leaf.X2
-	VLD1R (R2), [V27.S4]                 // Capsule.A[0]
-	WORD $0x4ebbd4a5                     // fsub v5.4s, v5.4s, v27.4s
-	FMOVQ 224(R8), F27                   // Leaf.Y2
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V28.S4]                // Capsule.A[1]
-	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
-	FMOVQ 320(R8), F28                   // Leaf.Z2
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V29.S4]                // Capsule.A[2]
-	WORD $0x4ebdd79c                     // fsub v28.4s, v28.4s, v29.4s
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V29.S4]                // Capsule.Z[0]
-	WORD $0x6e3ddcbd                     // fmul v29.4s, v5.4s, v29.4s
-	FMOVQ F4, 344(R2)                    // Capsule.Spills[0]
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V4.S4]                 // Capsule.Z[1]
-	WORD $0x6e24df64                     // fmul v4.4s, v27.4s, v4.4s
-	FMOVQ F7, 360(R2)                    // Capsule.Spills[1]
-	WORD $0x4e24d7a4                     // fadd v4.4s, v29.4s, v4.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V7.S4]                 // Capsule.Z[2]
-	WORD $0x6e27df87                     // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x4e27d484                     // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4e2f1c87                     // and v7.16b, v4.16b, v15.16b
-	WORD $0x6ea8e4fd                     // fcmgt v29.4s, v7.4s, v8.4s
-	WORD $0x6e681cfd                     // bsl v29.16b, v7.16b, v8.16b
-	ADD $36, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V7.S4]                 // Capsule.Y[0]
-	WORD $0x6e27dca7                     // fmul v7.4s, v5.4s, v7.4s
-	ADD $40, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V8.S4]                 // Capsule.Y[1]
-	WORD $0x6e28df68                     // fmul v8.4s, v27.4s, v8.4s
-	FMOVQ F6, 376(R2)                    // Capsule.Spills[2]
-	WORD $0x4e28d4e6                     // fadd v6.4s, v7.4s, v8.4s
-	ADD $44, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V7.S4]                 // Capsule.Y[2]
-	WORD $0x6e27df87                     // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x4e27d4c6                     // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e2f1cc7                     // and v7.16b, v6.16b, v15.16b
-	WORD $0x6ebde4e8                     // fcmgt v8.4s, v7.4s, v29.4s
-	WORD $0x6e7d1ce8                     // bsl v8.16b, v7.16b, v29.16b
-	ADD $24, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V7.S4]                 // Capsule.X[0]
-	WORD $0x6e27dca5                     // fmul v5.4s, v5.4s, v7.4s
-	ADD $28, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V7.S4]                 // Capsule.X[1]
-	WORD $0x6e27df67                     // fmul v7.4s, v27.4s, v7.4s
-	WORD $0x4e27d4a5                     // fadd v5.4s, v5.4s, v7.4s
-	ADD $32, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V7.S4]                 // Capsule.X[2]
-	WORD $0x6e27df87                     // fmul v7.4s, v28.4s, v7.4s
-	WORD $0x4e27d4a5                     // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e2f1ca7                     // and v7.16b, v5.16b, v15.16b
-	WORD $0x6ea8e4fb                     // fcmgt v27.4s, v7.4s, v8.4s
-	WORD $0x6e681cfb                     // bsl v27.16b, v7.16b, v8.16b
-	ADD $76, R2, R10                     // &Capsule.Length
-	VLD1R (R10), [V7.S4]                 // Capsule.Length
-	WORD $0x4e27d767                     // fadd v7.4s, v27.4s, v7.4s
-	WORD $0x6e30dce8                     // fmul v8.4s, v7.4s, v16.4s
-	ADD $80, R2, R10                     // &Capsule.Radius
-	VLD1R (R10), [V27.S4]                // Capsule.Radius
-	WORD $0x6ebbe51c                     // fcmgt v28.4s, v8.4s, v27.4s
-	WORD $0x6e7b1d1c                     // bsl v28.16b, v8.16b, v27.16b
-	WORD $0x6e3cdf88                     // fmul v8.4s, v28.4s, v28.4s
-	WORD $0x6e32dcfb                     // fmul v27.4s, v7.4s, v18.4s
-	WORD $0x6e3bdf9b                     // fmul v27.4s, v28.4s, v27.4s
-
-	// Corner 0.
-	WORD $0x6e20dc1c                     // fmul v28.4s, v0.4s, v0.4s
-	WORD $0x6e3adf5d                     // fmul v29.4s, v26.4s, v26.4s
-	FMOVQ F7, 392(R2)                    // Capsule.Spills[3]
-	WORD $0x4e3dd787                     // fadd v7.4s, v28.4s, v29.4s
-	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
-	WORD $0x6ea2e4fc                     // fcmgt v28.4s, v7.4s, v2.4s
-	WORD $0x6e621cfc                     // bsl v28.16b, v7.16b, v2.16b
-	WORD $0x6ea7e767                     // fcmgt v7.4s, v27.4s, v7.4s
-	WORD $0x4ea71f87                     // orr v7.16b, v28.16b, v7.16b
-	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	WORD $0x4ea7d707                     // fsub v7.4s, v24.4s, v7.4s
-	WORD $0x6ea7e63c                     // fcmgt v28.4s, v17.4s, v7.4s
-	WORD $0x6e711cfc                     // bsl v28.16b, v7.16b, v17.16b
-
-	// Corner 1.
-	WORD $0x6e21dc27                     // fmul v7.4s, v1.4s, v1.4s
-	WORD $0x6e23dc7d                     // fmul v29.4s, v3.4s, v3.4s
-	FMOVQ F23, 408(R2)                   // Capsule.Spills[4]
-	WORD $0x4e3dd4e7                     // fadd v7.4s, v7.4s, v29.4s
-	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
-	WORD $0x6ea2e4f7                     // fcmgt v23.4s, v7.4s, v2.4s
-	WORD $0x6e621cf7                     // bsl v23.16b, v7.16b, v2.16b
-	WORD $0x6ea7e767                     // fcmgt v7.4s, v27.4s, v7.4s
-	WORD $0x4ea71ee7                     // orr v7.16b, v23.16b, v7.16b
-	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	WORD $0x4ea7d727                     // fsub v7.4s, v25.4s, v7.4s
-	WORD $0x6ea7e797                     // fcmgt v23.4s, v28.4s, v7.4s
-	WORD $0x6e7c1cf7                     // bsl v23.16b, v7.16b, v28.16b
-
-	// Corner 2.
-	WORD $0x6e25dca7                     // fmul v7.4s, v5.4s, v5.4s
-	WORD $0x6e26dcdc                     // fmul v28.4s, v6.4s, v6.4s
-	WORD $0x4e3cd4e7                     // fadd v7.4s, v7.4s, v28.4s
-	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
-	WORD $0x6ea2e4fc                     // fcmgt v28.4s, v7.4s, v2.4s
-	WORD $0x6e621cfc                     // bsl v28.16b, v7.16b, v2.16b
-	WORD $0x6ea7e767                     // fcmgt v7.4s, v27.4s, v7.4s
-	WORD $0x4ea71f87                     // orr v7.16b, v28.16b, v7.16b
-	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	WORD $0x4ea7d487                     // fsub v7.4s, v4.4s, v7.4s
-	WORD $0x6ea7e6fc                     // fcmgt v28.4s, v23.4s, v7.4s
-	WORD $0x6e771cfc                     // bsl v28.16b, v7.16b, v23.16b
-
-	// Edge 0.
-	WORD $0x4ea0d427                     // fsub v7.4s, v1.4s, v0.4s
-	WORD $0x4ebad477                     // fsub v23.4s, v3.4s, v26.4s
-	WORD $0x4eb8d73d                     // fsub v29.4s, v25.4s, v24.4s
-	FMOVQ F25, 424(R2)                   // Capsule.Spills[5]
-	WORD $0x6e27dcf9                     // fmul v25.4s, v7.4s, v7.4s
-	FMOVQ F4, 440(R2)                    // Capsule.Spills[6]
-	WORD $0x6e37dee4                     // fmul v4.4s, v23.4s, v23.4s
-	FMOVQ F3, 456(R2)                    // Capsule.Spills[7]
-	WORD $0x4e24d723                     // fadd v3.4s, v25.4s, v4.4s
-	WORD $0x6e3ddfa4                     // fmul v4.4s, v29.4s, v29.4s
-	WORD $0x4e24d464                     // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
-	WORD $0x6e23fe79                     // fdiv v25.4s, v19.4s, v3.4s
-	FMOVQ F6, 472(R2)                    // Capsule.Spills[8]
-	WORD $0x6e24fe66                     // fdiv v6.4s, v19.4s, v4.4s
-	FMOVQ F4, 488(R2)                    // Capsule.Spills[9]
-	WORD $0x6e26dfa4                     // fmul v4.4s, v29.4s, v6.4s
-	FMOVQ F1, 504(R2)                    // Capsule.Spills[10]
-	WORD $0x6e26dc61                     // fmul v1.4s, v3.4s, v6.4s
-	WORD $0x6e37dc03                     // fmul v3.4s, v0.4s, v23.4s
-	WORD $0x6e27df46                     // fmul v6.4s, v26.4s, v7.4s
-	FMOVQ F5, 520(R2)                    // Capsule.Spills[11]
-	WORD $0x4ea6d463                     // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x6e39dc65                     // fmul v5.4s, v3.4s, v25.4s
-	WORD $0x6e23dca3                     // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4ea3d503                     // fsub v3.4s, v8.4s, v3.4s
-	WORD $0x6ea2e465                     // fcmgt v5.4s, v3.4s, v2.4s
-	WORD $0x6e621c65                     // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6ea3e763                     // fcmgt v3.4s, v27.4s, v3.4s
-	WORD $0x4ea31ca3                     // orr v3.16b, v5.16b, v3.16b
-	WORD $0x6e39dc63                     // fmul v3.4s, v3.4s, v25.4s
-	WORD $0x6ea1f863                     // fsqrt v3.4s, v3.4s
-	WORD $0x6e27dc05                     // fmul v5.4s, v0.4s, v7.4s
-	WORD $0x6e37df46                     // fmul v6.4s, v26.4s, v23.4s
-	WORD $0x4e26d4a5                     // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x6e39dca5                     // fmul v5.4s, v5.4s, v25.4s
-	WORD $0x6e24dc64                     // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
-	WORD $0x6e2d1c84                     // eor v4.16b, v4.16b, v13.16b
-	WORD $0x6e3ddc85                     // fmul v5.4s, v4.4s, v29.4s
-	WORD $0x4e25d705                     // fadd v5.4s, v24.4s, v5.4s
-	WORD $0x6e21dc61                     // fmul v1.4s, v3.4s, v1.4s
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x6e22e483                     // fcmge v3.4s, v4.4s, v2.4s
-	WORD $0x6e24e664                     // fcmge v4.4s, v19.4s, v4.4s
-	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e22e463                     // fcmeq v3.4s, v3.4s, v2.4s
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	WORD $0x6ea1e783                     // fcmgt v3.4s, v28.4s, v1.4s
-	WORD $0x6e7c1c23                     // bsl v3.16b, v1.16b, v28.16b
-
-	// Edge 1.
-	FMOVQ 520(R2), F1                    // Capsule.Spills[11]
-	FMOVQ 504(R2), F4                    // Capsule.Spills[10]
-	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 472(R2), F4                    // Capsule.Spills[8]
-	FMOVQ 456(R2), F5                    // Capsule.Spills[7]
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 440(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 424(R2), F6                    // Capsule.Spills[5]
-	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e21dc26                     // fmul v6.4s, v1.4s, v1.4s
-	WORD $0x6e24dc87                     // fmul v7.4s, v4.4s, v4.4s
-	WORD $0x4e27d4c6                     // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x6e25dca7                     // fmul v7.4s, v5.4s, v5.4s
-	WORD $0x4e27d4c7                     // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	WORD $0x6e26fe77                     // fdiv v23.4s, v19.4s, v6.4s
-	WORD $0x6e27fe79                     // fdiv v25.4s, v19.4s, v7.4s
-	WORD $0x6e39dcbc                     // fmul v28.4s, v5.4s, v25.4s
-	WORD $0x6e39dcc6                     // fmul v6.4s, v6.4s, v25.4s
-	FMOVQ 504(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e24df39                     // fmul v25.4s, v25.4s, v4.4s
-	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
-	WORD $0x6e21dfbd                     // fmul v29.4s, v29.4s, v1.4s
-	FMOVQ F7, 536(R2)                    // Capsule.Spills[12]
-	WORD $0x4ebdd727                     // fsub v7.4s, v25.4s, v29.4s
-	WORD $0x6e37dcf9                     // fmul v25.4s, v7.4s, v23.4s
-	WORD $0x6e27df27                     // fmul v7.4s, v25.4s, v7.4s
-	WORD $0x4ea7d507                     // fsub v7.4s, v8.4s, v7.4s
-	WORD $0x6ea2e4f9                     // fcmgt v25.4s, v7.4s, v2.4s
-	WORD $0x6e621cf9                     // bsl v25.16b, v7.16b, v2.16b
-	WORD $0x6ea7e767                     // fcmgt v7.4s, v27.4s, v7.4s
-	WORD $0x4ea71f27                     // orr v7.16b, v25.16b, v7.16b
-	WORD $0x6e37dce7                     // fmul v7.4s, v7.4s, v23.4s
-	WORD $0x6ea1f8e7                     // fsqrt v7.4s, v7.4s
-	FMOVQ 504(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e21df21                     // fmul v1.4s, v25.4s, v1.4s
-	FMOVQ 456(R2), F25                   // Capsule.Spills[7]
-	WORD $0x6e24df24                     // fmul v4.4s, v25.4s, v4.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e37dc21                     // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e3cdce4                     // fmul v4.4s, v7.4s, v28.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
-	WORD $0x6e25dc24                     // fmul v4.4s, v1.4s, v5.4s
-	FMOVQ 424(R2), F5                    // Capsule.Spills[5]
-	WORD $0x4e24d4a4                     // fadd v4.4s, v5.4s, v4.4s
-	WORD $0x6e26dce5                     // fmul v5.4s, v7.4s, v6.4s
-	WORD $0x4ea5d484                     // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x6e22e425                     // fcmge v5.4s, v1.4s, v2.4s
-	WORD $0x6e21e661                     // fcmge v1.4s, v19.4s, v1.4s
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4e22e421                     // fcmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
-	WORD $0x6ea1e464                     // fcmgt v4.4s, v3.4s, v1.4s
-	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
-
-	// Edge 2.
-	FMOVQ 520(R2), F1                    // Capsule.Spills[11]
-	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 472(R2), F3                    // Capsule.Spills[8]
-	WORD $0x4ea3d745                     // fsub v5.4s, v26.4s, v3.4s
-	FMOVQ 440(R2), F6                    // Capsule.Spills[6]
-	WORD $0x4ea6d706                     // fsub v6.4s, v24.4s, v6.4s
-	WORD $0x6e20dc07                     // fmul v7.4s, v0.4s, v0.4s
-	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
-	WORD $0x4e37d4e7                     // fadd v7.4s, v7.4s, v23.4s
-	WORD $0x6e26dcd7                     // fmul v23.4s, v6.4s, v6.4s
-	WORD $0x4e37d4f7                     // fadd v23.4s, v7.4s, v23.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e27fe78                     // fdiv v24.4s, v19.4s, v7.4s
-	WORD $0x6e37fe79                     // fdiv v25.4s, v19.4s, v23.4s
-	WORD $0x6e39dcda                     // fmul v26.4s, v6.4s, v25.4s
-	WORD $0x6e39dce7                     // fmul v7.4s, v7.4s, v25.4s
-	WORD $0x6e25dc39                     // fmul v25.4s, v1.4s, v5.4s
-	WORD $0x6e20dc7c                     // fmul v28.4s, v3.4s, v0.4s
-	WORD $0x4ebcd739                     // fsub v25.4s, v25.4s, v28.4s
-	WORD $0x6e38df3c                     // fmul v28.4s, v25.4s, v24.4s
-	WORD $0x6e39df99                     // fmul v25.4s, v28.4s, v25.4s
-	WORD $0x4eb9d508                     // fsub v8.4s, v8.4s, v25.4s
-	WORD $0x6ea2e519                     // fcmgt v25.4s, v8.4s, v2.4s
-	WORD $0x6e621d19                     // bsl v25.16b, v8.16b, v2.16b
-	WORD $0x6ea8e768                     // fcmgt v8.4s, v27.4s, v8.4s
-	WORD $0x4ea81f28                     // orr v8.16b, v25.16b, v8.16b
-	WORD $0x6e38dd08                     // fmul v8.4s, v8.4s, v24.4s
-	WORD $0x6ea1f908                     // fsqrt v8.4s, v8.4s
-	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x6e25dc61                     // fmul v1.4s, v3.4s, v5.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e38dc00                     // fmul v0.4s, v0.4s, v24.4s
-	WORD $0x6e3add01                     // fmul v1.4s, v8.4s, v26.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
-	WORD $0x6e26dc01                     // fmul v1.4s, v0.4s, v6.4s
-	FMOVQ 440(R2), F3                    // Capsule.Spills[6]
-	WORD $0x4e21d461                     // fadd v1.4s, v3.4s, v1.4s
-	WORD $0x6e27dd03                     // fmul v3.4s, v8.4s, v7.4s
-	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e22e403                     // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e20e660                     // fcmge v0.4s, v19.4s, v0.4s
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0e481                     // fcmgt v1.4s, v4.4s, v0.4s
-	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 408(R2), F0                    // Capsule.Spills[4]
-	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-
-	// The capsule may land inside all edges.
-	ADD $48, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V1.S4]                 // Capsule.Z[0]
-	WORD $0x6e20dc21                     // fmul v1.4s, v1.4s, v0.4s
-	ADD $52, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V4.S4]                 // Capsule.Z[1]
-	WORD $0x6e20dc84                     // fmul v4.4s, v4.4s, v0.4s
-	ADD $56, R2, R10                     // &Capsule.Z[2]
-	VLD1R (R10), [V5.S4]                 // Capsule.Z[2]
-	WORD $0x6e20dca5                     // fmul v5.4s, v5.4s, v0.4s
-	FMOVQ 392(R2), F6                    // Capsule.Spills[3]
-	WORD $0x6e34dcc6                     // fmul v6.4s, v6.4s, v20.4s
-	FMOVQ 376(R2), F7                    // Capsule.Spills[2]
-	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6eb5e400                     // fcmgt v0.4s, v0.4s, v21.4s
-	FMOVQ 488(R2), F7                    // Capsule.Spills[9]
-	WORD $0x6e27dcc7                     // fmul v7.4s, v6.4s, v7.4s
-	FMOVQ 96(R8), F8                     // Leaf.X1
-	FMOVQ 64(R8), F24                    // Leaf.X0
-	WORD $0x4eb8d508                     // fsub v8.4s, v8.4s, v24.4s
-	FMOVQ 192(R8), F25                   // Leaf.Y1
-	FMOVQ 160(R8), F26                   // Leaf.Y0
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 288(R8), F27                   // Leaf.Z1
-	FMOVQ 256(R8), F28                   // Leaf.Z0
-	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
-	VLD1R (R2), [V28.S4]                 // Capsule.A[0]
-	WORD $0x4eb8d798                     // fsub v24.4s, v28.4s, v24.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V28.S4]                // Capsule.A[1]
-	WORD $0x4ebad79a                     // fsub v26.4s, v28.4s, v26.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V28.S4]                // Capsule.A[2]
-	FMOVQ 256(R8), F29                   // Leaf.Z0
-	WORD $0x4ebdd79c                     // fsub v28.4s, v28.4s, v29.4s
-	WORD $0x4e21d718                     // fadd v24.4s, v24.4s, v1.4s
-	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
-	WORD $0x4e25d79c                     // fadd v28.4s, v28.4s, v5.4s
-	WORD $0x6e3cdf3d                     // fmul v29.4s, v25.4s, v28.4s
-	FMOVQ F3, 376(R2)                    // Capsule.Spills[2]
-	WORD $0x6e3adf63                     // fmul v3.4s, v27.4s, v26.4s
-	FMOVQ F23, 392(R2)                   // Capsule.Spills[3]
-	WORD $0x4ea3d7a3                     // fsub v3.4s, v29.4s, v3.4s
-	FMOVQ 352(R8), F23                   // Leaf.NormalX
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e38df77                     // fmul v23.4s, v27.4s, v24.4s
-	WORD $0x6e3cdd1b                     // fmul v27.4s, v8.4s, v28.4s
-	WORD $0x4ebbd6f7                     // fsub v23.4s, v23.4s, v27.4s
-	FMOVQ 384(R8), F27                   // Leaf.NormalY
-	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
-	WORD $0x4e37d463                     // fadd v3.4s, v3.4s, v23.4s
-	WORD $0x6e3add08                     // fmul v8.4s, v8.4s, v26.4s
-	WORD $0x6e38df37                     // fmul v23.4s, v25.4s, v24.4s
-	WORD $0x4eb7d508                     // fsub v8.4s, v8.4s, v23.4s
-	FMOVQ 416(R8), F23                   // Leaf.NormalZ
-	WORD $0x6e28dee8                     // fmul v8.4s, v23.4s, v8.4s
-	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x6ea7e463                     // fcmgt v3.4s, v3.4s, v7.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 536(R2), F3                    // Capsule.Spills[12]
-	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
-	FMOVQ 128(R8), F7                    // Leaf.X2
-	FMOVQ 96(R8), F8                     // Leaf.X1
-	WORD $0x4ea8d4e7                     // fsub v7.4s, v7.4s, v8.4s
-	FMOVQ 224(R8), F23                   // Leaf.Y2
-	FMOVQ 192(R8), F24                   // Leaf.Y1
-	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 320(R8), F25                   // Leaf.Z2
-	FMOVQ 288(R8), F26                   // Leaf.Z1
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	VLD1R (R2), [V26.S4]                 // Capsule.A[0]
-	WORD $0x4ea8d748                     // fsub v8.4s, v26.4s, v8.4s
-	ADD $4, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V26.S4]                // Capsule.A[1]
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
-	ADD $8, R2, R10                      // &Capsule.A[2]
-	VLD1R (R10), [V26.S4]                // Capsule.A[2]
-	FMOVQ 288(R8), F27                   // Leaf.Z1
-	WORD $0x4ebbd75a                     // fsub v26.4s, v26.4s, v27.4s
-	WORD $0x4e21d508                     // fadd v8.4s, v8.4s, v1.4s
-	WORD $0x4e24d718                     // fadd v24.4s, v24.4s, v4.4s
-	WORD $0x4e25d75a                     // fadd v26.4s, v26.4s, v5.4s
-	WORD $0x6e3adefb                     // fmul v27.4s, v23.4s, v26.4s
-	WORD $0x6e38df3c                     // fmul v28.4s, v25.4s, v24.4s
-	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
-	FMOVQ 352(R8), F28                   // Leaf.NormalX
-	WORD $0x6e3bdf9b                     // fmul v27.4s, v28.4s, v27.4s
-	WORD $0x6e28df39                     // fmul v25.4s, v25.4s, v8.4s
-	WORD $0x6e3adcfa                     // fmul v26.4s, v7.4s, v26.4s
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 384(R8), F26                   // Leaf.NormalY
-	WORD $0x6e39df59                     // fmul v25.4s, v26.4s, v25.4s
-	WORD $0x4e39d779                     // fadd v25.4s, v27.4s, v25.4s
-	WORD $0x6e38dce7                     // fmul v7.4s, v7.4s, v24.4s
-	WORD $0x6e28dee8                     // fmul v8.4s, v23.4s, v8.4s
-	WORD $0x4ea8d4e7                     // fsub v7.4s, v7.4s, v8.4s
-	FMOVQ 416(R8), F8                    // Leaf.NormalZ
-	WORD $0x6e27dd07                     // fmul v7.4s, v8.4s, v7.4s
-	WORD $0x4e27d727                     // fadd v7.4s, v25.4s, v7.4s
-	WORD $0x6ea3e4e3                     // fcmgt v3.4s, v7.4s, v3.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 392(R2), F3                    // Capsule.Spills[3]
-	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
-	FMOVQ 128(R8), F6                    // Leaf.X2
-	FMOVQ 64(R8), F7                     // Leaf.X0
-	WORD $0x4ea6d4e7                     // fsub v7.4s, v7.4s, v6.4s
-	FMOVQ 224(R8), F23                   // Leaf.Y2
-	FMOVQ 160(R8), F24                   // Leaf.Y0
-	WORD $0x4eb7d718                     // fsub v24.4s, v24.4s, v23.4s
-	FMOVQ 320(R8), F25                   // Leaf.Z2
-	FMOVQ 256(R8), F27                   // Leaf.Z0
-	WORD $0x4eb9d77b                     // fsub v27.4s, v27.4s, v25.4s
-	VLD1R (R2), [V29.S4]                 // Capsule.A[0]
-	WORD $0x4ea6d7a6                     // fsub v6.4s, v29.4s, v6.4s
-	ADD $4, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V29.S4]                 // Capsule.A[1]
-	WORD $0x4eb7d7b7                     // fsub v23.4s, v29.4s, v23.4s
-	ADD $8, R2, R8                       // &Capsule.A[2]
-	VLD1R (R8), [V29.S4]                 // Capsule.A[2]
-	WORD $0x4eb9d7b9                     // fsub v25.4s, v29.4s, v25.4s
-	WORD $0x4e21d4c1                     // fadd v1.4s, v6.4s, v1.4s
-	WORD $0x4e24d6e4                     // fadd v4.4s, v23.4s, v4.4s
-	WORD $0x4e25d725                     // fadd v5.4s, v25.4s, v5.4s
-	WORD $0x6e25df06                     // fmul v6.4s, v24.4s, v5.4s
-	WORD $0x6e24df77                     // fmul v23.4s, v27.4s, v4.4s
-	WORD $0x4eb7d4c6                     // fsub v6.4s, v6.4s, v23.4s
-	WORD $0x6e26df86                     // fmul v6.4s, v28.4s, v6.4s
-	WORD $0x6e21df77                     // fmul v23.4s, v27.4s, v1.4s
-	WORD $0x6e25dce5                     // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x4ea5d6e5                     // fsub v5.4s, v23.4s, v5.4s
-	WORD $0x6e25df45                     // fmul v5.4s, v26.4s, v5.4s
-	WORD $0x4e25d4c5                     // fadd v5.4s, v6.4s, v5.4s
-	WORD $0x6e24dce4                     // fmul v4.4s, v7.4s, v4.4s
-	WORD $0x6e21df01                     // fmul v1.4s, v24.4s, v1.4s
-	WORD $0x4ea1d481                     // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x6e21dd01                     // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x4e21d4a1                     // fadd v1.4s, v5.4s, v1.4s
-	WORD $0x6ea3e421                     // fcmgt v1.4s, v1.4s, v3.4s
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 408(R2), F1                    // Capsule.Spills[4]
-	FMOVQ 376(R2), F3                    // Capsule.Spills[2]
-	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
-	ADD $84, R2, R8                      // &Capsule.Travel
-	VLD1R (R8), [V1.S4]                  // Capsule.Travel
-	WORD $0x6e21fc00                     // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 360(R2), F1                    // Capsule.Spills[1]
-	WORD $0x6ea1e403                     // fcmgt v3.4s, v0.4s, v1.4s
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ea2e460                     // fcmgt v0.4s, v3.4s, v2.4s
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	WORD $0x6e761c60                     // bsl v0.16b, v3.16b, v22.16b
-	FMOVQ 344(R2), F1                    // Capsule.Spills[0]
-	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	WORD $0x6e711c01                     // bsl v1.16b, v0.16b, v17.16b
-	ADD R7<<0, R0, R8
-	FMOVQ F1, 140(R8)                    // Walker.Dist[i]
-	B vectorDone5
-
-vectorMissed4:
-	ADD R7<<0, R0, R8
-	FMOVQ F17, 140(R8)                   // Walker.Dist[i]
-
-vectorDone5:
-	ADD $16, R7, R7
-	CMP $32, R7
-	BLO vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $44, R0, R7                      // &Walker.Best
-	VLD1R (R7), [V0.S4]                  // Walker.Best
-	FMOVQ 140(R0), F1                    // Walker.Dist
-	WORD $0x6e21e401                     // fcmge v1.4s, v0.4s, v1.4s
-	FMOVQ 156(R0), F3                    // Walker.Dist
-	WORD $0x6e23e400                     // fcmge v0.4s, v0.4s, v3.4s
-	FMOVQ 32(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R6), F3                      // Leaf.Faces
-	ADD $12, R0, R7                      // &Walker.Skip
-	VLD1R (R7), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R6), F3                     // Leaf.Faces
-	ADD $12, R0, R6                      // &Walker.Skip
-	VLD1R (R6), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260066                     // fmov w6, s3
-	WORD $0x4ea0a821                     // cmlt v1.4s, v1.4s, #0
-	FMOVQ 140(R0), F3                    // Walker.Dist
-	WORD $0x6e711c61                     // bsl v1.16b, v3.16b, v17.16b
-	WORD $0x4ea0a800                     // cmlt v0.4s, v0.4s, #0
-	FMOVQ 156(R0), F3                    // Walker.Dist
-	WORD $0x6e711c60                     // bsl v0.16b, v3.16b, v17.16b
-	FMOVQ F1, 140(R0)                    // Walker.Dist
-	FMOVQ F0, 156(R0)                    // Walker.Dist
-	CBZ R6, miss1
-	WORD $0x6ea1e443                     // fcmgt v3.4s, v2.4s, v1.4s
-	WORD $0x6ea0e444                     // fcmgt v4.4s, v2.4s, v0.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2c1c63                     // and v3.16b, v3.16b, v12.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260067                     // fmov w7, s3
-	CBNZ R7, found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $44, R0, R6                      // &Walker.Best
-	VLD1R (R6), [V3.S4]                  // Walker.Best
-	WORD $0x4ea0f424                     // fmin v4.4s, v1.4s, v0.4s
-	WORD $0x6eb0f884                     // fminv s4, v4.4s
-	FMOVS F4, 44(R0)                     // Walker.Best
-	AND $-8, R3, R3
-	ADD R3<<3, R1, R6
-	WORD $0x4e040484                     // dup v4.4s, v4.s[0]
-	WORD $0x4e24e425                     // fcmeq v5.4s, v1.4s, v4.4s
-	WORD $0x4e24e404                     // fcmeq v4.4s, v0.4s, v4.4s
-	WORD $0x4e4418a4                     // uzp1 v4.8h, v5.8h, v4.8h
-	WORD $0x4e2c1c84                     // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e71b884                     // addv h4, v4.8h
-	WORD $0x1e260087                     // fmov w7, s4
-	RBIT R7, R7
-	CLZ R7, R7
-	MOVWU (R6)(R7<<2), R6                // Leaf.Faces[i]
-	MOVWU 16(R0), R8                     // Walker.Face
-	ORR R7, R3, R3
-	WORD $0x6ea1e461                     // fcmgt v1.4s, v3.4s, v1.4s
-	WORD $0x6ea0e460                     // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260007                     // fmov w7, s0
-	CMP $0, R7
-	CSEL NE, R6, R8, R8
-	MOVWU 20(R0), R7                     // Walker.Addr
-	CMP R6, R8
-	CSEL LO, R7, R3, R3
-	CMP R6, R8
-	CSEL LO, R8, R6, R6
-	MOVW R6, 16(R0)                      // Walker.Face
-	MOVW R3, 20(R0)                      // Walker.Addr
-	MOVD $1, R3
-
-	// A loop's cursor.
-	MOVD R4, R6
-	MOVD $1, R4
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	ADD R3<<2, R0, R7
-	SUB R3, R6, R8
-	WORD $0x4e040d00                     // dup v0.4s, w8
-	WORD $0x4ea93401                     // cmgt v1.4s, v0.4s, v9.4s
-	FMOVQ 524(R7), F3                    // Walker.Keys[i]
-	ADD $44, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4eaa3400                     // cmgt v0.4s, v0.4s, v10.4s
-	FMOVQ 540(R7), F3                    // Walker.Keys[i]
-	ADD $44, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2c1c00                     // and v0.16b, v0.16b, v12.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260008                     // fmov w8, s0
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition4[i]
-	FLDPQ 524(R7), (F0, F1)              // Walker.Keys[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F5, 524(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 540(R7)                    // Walker.Keys[i]
-	ADD R3<<2, R0, R7
-	FLDPQ 172(R7), (F0, F1)              // Walker.Refs[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F3, 172(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 188(R7)                    // Walker.Refs[i]
-	MOVBU (R11)(R8), R7                  // ones[i]
-	ADD R7, R4, R4
-	ADD $8, R3, R3
-	CMP R6, R3
-	BLO cull6
-	B miss1
-
-found2:
-	MOVW R6, 28(R0)                      // Walker.Lanes
-	MOVW R3, 24(R0)                      // Walker.Leaf
-	B stop
-
-miss1:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R3
-	MOVWU 172(R3), R3                    // Walker.Refs[i]
-	B next
-
-stop:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R1
-	MOVWU 172(R1), R3                    // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVW R3, 0(R0)                       // Walker.Next
-	MOVW R4, 4(R0)                       // Walker.Top
-	RET
-
 // seekFirstCapsule3F32NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F32NEON(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
@@ -11915,330 +10249,317 @@ vector3:
 	WORD $0x4ea0d426                     // fsub v6.4s, v1.4s, v0.4s
 	WORD $0x4ebad467                     // fsub v7.4s, v3.4s, v26.4s
 	WORD $0x4eb7d77c                     // fsub v28.4s, v27.4s, v23.4s
-	ADD $60, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V29.S4]                // Capsule.AxisX
-	WORD $0x4ebdd41d                     // fsub v29.4s, v0.4s, v29.4s
+	ADD $72, R2, R10                     // &Capsule.AlongZ
+	VLD1R (R10), [V29.S4]                // Capsule.AlongZ
+	WORD $0x6e3ddcfd                     // fmul v29.4s, v7.4s, v29.4s
 	FMOVQ F27, 472(R2)                   // Capsule.Spills[8]
-	ADD $64, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V27.S4]                // Capsule.AxisZ
-	WORD $0x4ebbd6fb                     // fsub v27.4s, v23.4s, v27.4s
+	WORD $0x6e2d1fbb                     // eor v27.16b, v29.16b, v13.16b
+	ADD $72, R2, R10                     // &Capsule.AlongZ
+	VLD1R (R10), [V29.S4]                // Capsule.AlongZ
+	WORD $0x6e3ddcdd                     // fmul v29.4s, v6.4s, v29.4s
 	FMOVQ F3, 488(R2)                    // Capsule.Spills[9]
-	ADD $72, R2, R10                     // &Capsule.AlongZ
-	VLD1R (R10), [V3.S4]                 // Capsule.AlongZ
-	WORD $0x6e23dce3                     // fmul v3.4s, v7.4s, v3.4s
+	ADD $68, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V3.S4]                 // Capsule.AlongX
+	WORD $0x6e23df83                     // fmul v3.4s, v28.4s, v3.4s
 	FMOVQ F5, 504(R2)                    // Capsule.Spills[10]
-	WORD $0x6e2d1c63                     // eor v3.16b, v3.16b, v13.16b
-	ADD $72, R2, R10                     // &Capsule.AlongZ
-	VLD1R (R10), [V5.S4]                 // Capsule.AlongZ
-	WORD $0x6e25dcc5                     // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x4ea3d7a3                     // fsub v3.4s, v29.4s, v3.4s
+	ADD $68, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V5.S4]                 // Capsule.AlongX
+	WORD $0x6e25dce5                     // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6ea5e45d                     // fcmgt v29.4s, v2.4s, v5.4s
 	FMOVQ F1, 520(R2)                    // Capsule.Spills[11]
-	ADD $68, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V1.S4]                 // Capsule.AlongX
-	WORD $0x6e21df81                     // fmul v1.4s, v28.4s, v1.4s
+	WORD $0x6e3bdf61                     // fmul v1.4s, v27.4s, v27.4s
 	FMOVQ F4, 536(R2)                    // Capsule.Spills[12]
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	ADD $68, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V4.S4]                 // Capsule.AlongX
-	WORD $0x6e24dce4                     // fmul v4.4s, v7.4s, v4.4s
-	WORD $0x6ea4e445                     // fcmgt v5.4s, v2.4s, v4.4s
-	FMOVQ F27, 552(R2)                   // Capsule.Spills[13]
-	WORD $0x6e23dc7b                     // fmul v27.4s, v3.4s, v3.4s
-	FMOVQ F29, 568(R2)                   // Capsule.Spills[14]
-	WORD $0x6e21dc3d                     // fmul v29.4s, v1.4s, v1.4s
-	FMOVQ F25, 584(R2)                   // Capsule.Spills[15]
-	WORD $0x4e3dd779                     // fadd v25.4s, v27.4s, v29.4s
-	WORD $0x6e24dc9b                     // fmul v27.4s, v4.4s, v4.4s
-	WORD $0x4e3bd739                     // fadd v25.4s, v25.4s, v27.4s
-	WORD $0x6ea1fb39                     // fsqrt v25.4s, v25.4s
-	FMOVQ 440(R2), F27                   // Capsule.Spills[6]
-	WORD $0x6e39ff79                     // fdiv v25.4s, v27.4s, v25.4s
-	WORD $0x4e2d1ca5                     // and v5.16b, v5.16b, v13.16b
-	WORD $0x6e251f25                     // eor v5.16b, v25.16b, v5.16b
-	WORD $0x6e25dc63                     // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e25dc21                     // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4ebad421                     // fsub v1.4s, v1.4s, v26.4s
-	WORD $0x6e27fc21                     // fdiv v1.4s, v1.4s, v7.4s
-	WORD $0x6e26dc25                     // fmul v5.4s, v1.4s, v6.4s
+	WORD $0x6e23dc64                     // fmul v4.4s, v3.4s, v3.4s
+	FMOVQ F25, 552(R2)                   // Capsule.Spills[13]
+	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dca4                     // fmul v4.4s, v5.4s, v5.4s
+	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x6ea1f821                     // fsqrt v1.4s, v1.4s
+	FMOVQ 440(R2), F4                    // Capsule.Spills[6]
+	WORD $0x6e21fc81                     // fdiv v1.4s, v4.4s, v1.4s
+	WORD $0x4e2d1fa4                     // and v4.16b, v29.16b, v13.16b
+	WORD $0x6e241c21                     // eor v1.16b, v1.16b, v4.16b
+	WORD $0x6e21df64                     // fmul v4.4s, v27.4s, v1.4s
+	WORD $0x6e21dc63                     // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dca1                     // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x4ebad463                     // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x6e27fc63                     // fdiv v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc65                     // fmul v5.4s, v3.4s, v6.4s
 	WORD $0x4e25d405                     // fadd v5.4s, v0.4s, v5.4s
-	WORD $0x4ea3d4a3                     // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x4ea4d4a4                     // fsub v4.4s, v5.4s, v4.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
 	VLD1R (R10), [V5.S4]                 // Capsule.AxisX
-	WORD $0x6e25fc63                     // fdiv v3.4s, v3.4s, v5.4s
-	WORD $0x6e3cdc25                     // fmul v5.4s, v1.4s, v28.4s
-	WORD $0x4e25d6e5                     // fadd v5.4s, v23.4s, v5.4s
+	WORD $0x6e25fc84                     // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e3cdc79                     // fmul v25.4s, v3.4s, v28.4s
+	WORD $0x4e39d6f9                     // fadd v25.4s, v23.4s, v25.4s
 	ADD $64, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V25.S4]                // Capsule.AxisZ
-	WORD $0x6e39dc79                     // fmul v25.4s, v3.4s, v25.4s
-	WORD $0x4eb9d4a5                     // fsub v5.4s, v5.4s, v25.4s
-	WORD $0x4ea4d4a4                     // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x6e22e425                     // fcmge v5.4s, v1.4s, v2.4s
-	WORD $0x6e21e661                     // fcmge v1.4s, v19.4s, v1.4s
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x6e22e465                     // fcmge v5.4s, v3.4s, v2.4s
+	VLD1R (R10), [V27.S4]                // Capsule.AxisZ
+	WORD $0x6e3bdc9b                     // fmul v27.4s, v4.4s, v27.4s
+	WORD $0x4ebbd739                     // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x4ea1d721                     // fsub v1.4s, v25.4s, v1.4s
+	WORD $0x6e22e479                     // fcmge v25.4s, v3.4s, v2.4s
 	WORD $0x6e23e663                     // fcmge v3.4s, v19.4s, v3.4s
-	WORD $0x4e231ca3                     // and v3.16b, v5.16b, v3.16b
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e22e421                     // fcmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
-	WORD $0x6ea1e703                     // fcmgt v3.4s, v24.4s, v1.4s
-	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
-	WORD $0x6e26dcc1                     // fmul v1.4s, v6.4s, v6.4s
-	WORD $0x6e27dce4                     // fmul v4.4s, v7.4s, v7.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e3cdf84                     // fmul v4.4s, v28.4s, v28.4s
-	WORD $0x4e24d424                     // fadd v4.4s, v1.4s, v4.4s
-	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
-	WORD $0x6e21fe65                     // fdiv v5.4s, v19.4s, v1.4s
-	WORD $0x6e24fe78                     // fdiv v24.4s, v19.4s, v4.4s
-	WORD $0x6e38df99                     // fmul v25.4s, v28.4s, v24.4s
-	WORD $0x6e38dc21                     // fmul v1.4s, v1.4s, v24.4s
-	WORD $0x6e27dc18                     // fmul v24.4s, v0.4s, v7.4s
-	WORD $0x6e26df5b                     // fmul v27.4s, v26.4s, v6.4s
-	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
-	WORD $0x6e25df1b                     // fmul v27.4s, v24.4s, v5.4s
-	WORD $0x6e38df78                     // fmul v24.4s, v27.4s, v24.4s
-	WORD $0x4eb8d518                     // fsub v24.4s, v8.4s, v24.4s
-	WORD $0x6ea2e71b                     // fcmgt v27.4s, v24.4s, v2.4s
-	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
-	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6eb8e7b8                     // fcmgt v24.4s, v29.4s, v24.4s
-	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
-	WORD $0x6e25df18                     // fmul v24.4s, v24.4s, v5.4s
-	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
-	WORD $0x6e26dc1b                     // fmul v27.4s, v0.4s, v6.4s
-	WORD $0x6e27df5d                     // fmul v29.4s, v26.4s, v7.4s
-	FMOVQ F4, 600(R2)                    // Capsule.Spills[16]
-	WORD $0x4e3dd764                     // fadd v4.4s, v27.4s, v29.4s
-	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x6e39df1b                     // fmul v27.4s, v24.4s, v25.4s
-	WORD $0x4e3bd484                     // fadd v4.4s, v4.4s, v27.4s
-	WORD $0x6e2d1c84                     // eor v4.16b, v4.16b, v13.16b
-	WORD $0x6e3cdc9b                     // fmul v27.4s, v4.4s, v28.4s
-	WORD $0x4e3bd6fb                     // fadd v27.4s, v23.4s, v27.4s
-	WORD $0x6e21df18                     // fmul v24.4s, v24.4s, v1.4s
-	WORD $0x4eb8d778                     // fsub v24.4s, v27.4s, v24.4s
-	WORD $0x6e22e49b                     // fcmge v27.4s, v4.4s, v2.4s
+	WORD $0x4e231f23                     // and v3.16b, v25.16b, v3.16b
+	WORD $0x6e22e499                     // fcmge v25.4s, v4.4s, v2.4s
 	WORD $0x6e24e664                     // fcmge v4.4s, v19.4s, v4.4s
-	WORD $0x4e241f64                     // and v4.16b, v27.16b, v4.16b
-	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
-	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
-	WORD $0x6ea4e478                     // fcmgt v24.4s, v3.4s, v4.4s
-	WORD $0x6e631c98                     // bsl v24.16b, v4.16b, v3.16b
-	FMOVQ 568(R2), F3                    // Capsule.Spills[14]
-	WORD $0x6e27dc64                     // fmul v4.4s, v3.4s, v7.4s
-	WORD $0x6e26df5b                     // fmul v27.4s, v26.4s, v6.4s
-	WORD $0x4ebbd484                     // fsub v4.4s, v4.4s, v27.4s
-	WORD $0x6e25dc9b                     // fmul v27.4s, v4.4s, v5.4s
-	WORD $0x6e24df64                     // fmul v4.4s, v27.4s, v4.4s
-	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
-	WORD $0x6ea2e49b                     // fcmgt v27.4s, v4.4s, v2.4s
-	WORD $0x6e621c9b                     // bsl v27.16b, v4.16b, v2.16b
-	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ea4e7a4                     // fcmgt v4.4s, v29.4s, v4.4s
-	WORD $0x4ea41f64                     // orr v4.16b, v27.16b, v4.16b
-	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
-	WORD $0x6e26dc63                     // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e27df46                     // fmul v6.4s, v26.4s, v7.4s
-	WORD $0x4e26d463                     // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x6e25dc63                     // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e39dc85                     // fmul v5.4s, v4.4s, v25.4s
-	WORD $0x4e25d463                     // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x6e2d1c63                     // eor v3.16b, v3.16b, v13.16b
-	WORD $0x6e3cdc65                     // fmul v5.4s, v3.4s, v28.4s
-	FMOVQ 552(R2), F6                    // Capsule.Spills[13]
-	WORD $0x4e25d4c5                     // fadd v5.4s, v6.4s, v5.4s
-	WORD $0x6e21dc81                     // fmul v1.4s, v4.4s, v1.4s
-	WORD $0x4ea1d4a1                     // fsub v1.4s, v5.4s, v1.4s
-	WORD $0x6e22e464                     // fcmge v4.4s, v3.4s, v2.4s
-	WORD $0x6e23e663                     // fcmge v3.4s, v19.4s, v3.4s
-	WORD $0x4e231c83                     // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e241f24                     // and v4.16b, v25.16b, v4.16b
+	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e22e463                     // fcmeq v3.4s, v3.4s, v2.4s
 	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
 	WORD $0x6ea1e703                     // fcmgt v3.4s, v24.4s, v1.4s
 	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
+	WORD $0x4ea5d401                     // fsub v1.4s, v0.4s, v5.4s
+	ADD $64, R2, R10                     // &Capsule.AxisZ
+	VLD1R (R10), [V4.S4]                 // Capsule.AxisZ
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
+	WORD $0x6e26dcc5                     // fmul v5.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf8                     // fmul v24.4s, v7.4s, v7.4s
+	WORD $0x4e38d4a5                     // fadd v5.4s, v5.4s, v24.4s
+	WORD $0x6e3cdf98                     // fmul v24.4s, v28.4s, v28.4s
+	WORD $0x4e38d4b8                     // fadd v24.4s, v5.4s, v24.4s
+	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
+	WORD $0x6e25fe79                     // fdiv v25.4s, v19.4s, v5.4s
+	WORD $0x6e38fe7b                     // fdiv v27.4s, v19.4s, v24.4s
+	WORD $0x6e3bdf9d                     // fmul v29.4s, v28.4s, v27.4s
+	FMOVQ F24, 568(R2)                   // Capsule.Spills[14]
+	WORD $0x6e3bdca5                     // fmul v5.4s, v5.4s, v27.4s
+	WORD $0x6e27dc18                     // fmul v24.4s, v0.4s, v7.4s
+	WORD $0x6e26df5b                     // fmul v27.4s, v26.4s, v6.4s
+	FMOVQ F4, 584(R2)                    // Capsule.Spills[15]
+	WORD $0x4ebbd704                     // fsub v4.4s, v24.4s, v27.4s
+	WORD $0x6e39dc98                     // fmul v24.4s, v4.4s, v25.4s
+	WORD $0x6e24df04                     // fmul v4.4s, v24.4s, v4.4s
+	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x6ea2e498                     // fcmgt v24.4s, v4.4s, v2.4s
+	WORD $0x6e621c98                     // bsl v24.16b, v4.16b, v2.16b
+	FMOVQ 552(R2), F27                   // Capsule.Spills[13]
+	WORD $0x6ea4e764                     // fcmgt v4.4s, v27.4s, v4.4s
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
+	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
+	WORD $0x6e26dc18                     // fmul v24.4s, v0.4s, v6.4s
+	WORD $0x6e27df5b                     // fmul v27.4s, v26.4s, v7.4s
+	FMOVQ F0, 600(R2)                    // Capsule.Spills[16]
+	WORD $0x4e3bd700                     // fadd v0.4s, v24.4s, v27.4s
+	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e3ddc98                     // fmul v24.4s, v4.4s, v29.4s
+	WORD $0x4e38d400                     // fadd v0.4s, v0.4s, v24.4s
+	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e3cdc18                     // fmul v24.4s, v0.4s, v28.4s
+	WORD $0x4e38d6f8                     // fadd v24.4s, v23.4s, v24.4s
+	WORD $0x6e25dc84                     // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d704                     // fsub v4.4s, v24.4s, v4.4s
+	WORD $0x6e22e418                     // fcmge v24.4s, v0.4s, v2.4s
+	WORD $0x6e20e660                     // fcmge v0.4s, v19.4s, v0.4s
+	WORD $0x4e201f00                     // and v0.16b, v24.16b, v0.16b
+	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x6ea0e464                     // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x6e631c04                     // bsl v4.16b, v0.16b, v3.16b
+	WORD $0x6e27dc20                     // fmul v0.4s, v1.4s, v7.4s
+	WORD $0x6e26df43                     // fmul v3.4s, v26.4s, v6.4s
+	WORD $0x4ea3d400                     // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x6e39dc03                     // fmul v3.4s, v0.4s, v25.4s
+	WORD $0x6e20dc60                     // fmul v0.4s, v3.4s, v0.4s
+	WORD $0x4ea0d500                     // fsub v0.4s, v8.4s, v0.4s
+	WORD $0x6ea2e403                     // fcmgt v3.4s, v0.4s, v2.4s
+	WORD $0x6e621c03                     // bsl v3.16b, v0.16b, v2.16b
+	FMOVQ 552(R2), F24                   // Capsule.Spills[13]
+	WORD $0x6ea0e700                     // fcmgt v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c60                     // orr v0.16b, v3.16b, v0.16b
+	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6ea1f800                     // fsqrt v0.4s, v0.4s
+	WORD $0x6e26dc21                     // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27df43                     // fmul v3.4s, v26.4s, v7.4s
+	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e3ddc03                     // fmul v3.4s, v0.4s, v29.4s
+	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e3cdc23                     // fmul v3.4s, v1.4s, v28.4s
+	FMOVQ 584(R2), F6                    // Capsule.Spills[15]
+	WORD $0x4e23d4c3                     // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e25dc00                     // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x4ea0d460                     // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x6e22e423                     // fcmge v3.4s, v1.4s, v2.4s
+	WORD $0x6e21e661                     // fcmge v1.4s, v19.4s, v1.4s
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e22e421                     // fcmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0e481                     // fcmgt v1.4s, v4.4s, v0.4s
+	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 
 	// Edge 1.
-	FMOVQ 536(R2), F1                    // Capsule.Spills[12]
-	FMOVQ 520(R2), F4                    // Capsule.Spills[11]
-	WORD $0x4ea4d421                     // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 504(R2), F5                    // Capsule.Spills[10]
-	FMOVQ 488(R2), F6                    // Capsule.Spills[9]
+	FMOVQ 536(R2), F0                    // Capsule.Spills[12]
+	FMOVQ 520(R2), F3                    // Capsule.Spills[11]
+	WORD $0x4ea3d400                     // fsub v0.4s, v0.4s, v3.4s
+	FMOVQ 504(R2), F3                    // Capsule.Spills[10]
+	FMOVQ 488(R2), F4                    // Capsule.Spills[9]
+	WORD $0x4ea4d463                     // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 456(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 472(R2), F6                    // Capsule.Spills[8]
 	WORD $0x4ea6d4a5                     // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 456(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 472(R2), F7                    // Capsule.Spills[8]
-	WORD $0x4ea7d4c6                     // fsub v6.4s, v6.4s, v7.4s
-	ADD $60, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V24.S4]                // Capsule.AxisX
-	WORD $0x4eb8d484                     // fsub v4.4s, v4.4s, v24.4s
-	ADD $64, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V24.S4]                // Capsule.AxisZ
-	WORD $0x4eb8d4e7                     // fsub v7.4s, v7.4s, v24.4s
 	ADD $72, R2, R10                     // &Capsule.AlongZ
-	VLD1R (R10), [V24.S4]                // Capsule.AlongZ
+	VLD1R (R10), [V6.S4]                 // Capsule.AlongZ
+	WORD $0x6e26dc66                     // fmul v6.4s, v3.4s, v6.4s
+	WORD $0x6e2d1cc6                     // eor v6.16b, v6.16b, v13.16b
+	ADD $72, R2, R10                     // &Capsule.AlongZ
+	VLD1R (R10), [V7.S4]                 // Capsule.AlongZ
+	WORD $0x6e27dc07                     // fmul v7.4s, v0.4s, v7.4s
+	ADD $68, R2, R10                     // &Capsule.AlongX
+	VLD1R (R10), [V24.S4]                // Capsule.AlongX
 	WORD $0x6e38dcb8                     // fmul v24.4s, v5.4s, v24.4s
-	WORD $0x6e2d1f18                     // eor v24.16b, v24.16b, v13.16b
-	ADD $72, R2, R10                     // &Capsule.AlongZ
-	VLD1R (R10), [V25.S4]                // Capsule.AlongZ
-	WORD $0x6e39dc39                     // fmul v25.4s, v1.4s, v25.4s
+	WORD $0x4eb8d4e7                     // fsub v7.4s, v7.4s, v24.4s
 	ADD $68, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bdcdb                     // fmul v27.4s, v6.4s, v27.4s
-	WORD $0x4ebbd739                     // fsub v25.4s, v25.4s, v27.4s
-	ADD $68, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V27.S4]                // Capsule.AlongX
-	WORD $0x6e3bdcbb                     // fmul v27.4s, v5.4s, v27.4s
-	WORD $0x6ebbe45c                     // fcmgt v28.4s, v2.4s, v27.4s
-	WORD $0x6e38df1d                     // fmul v29.4s, v24.4s, v24.4s
-	FMOVQ F23, 552(R2)                   // Capsule.Spills[13]
-	WORD $0x6e39df37                     // fmul v23.4s, v25.4s, v25.4s
-	FMOVQ F26, 568(R2)                   // Capsule.Spills[14]
-	WORD $0x4e37d7b7                     // fadd v23.4s, v29.4s, v23.4s
-	WORD $0x6e3bdf7a                     // fmul v26.4s, v27.4s, v27.4s
-	WORD $0x4e3ad6f7                     // fadd v23.4s, v23.4s, v26.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	FMOVQ 440(R2), F26                   // Capsule.Spills[6]
-	WORD $0x6e37ff57                     // fdiv v23.4s, v26.4s, v23.4s
-	WORD $0x4e2d1f9a                     // and v26.16b, v28.16b, v13.16b
-	WORD $0x6e3a1ef7                     // eor v23.16b, v23.16b, v26.16b
-	WORD $0x6e37df18                     // fmul v24.4s, v24.4s, v23.4s
-	WORD $0x6e37df39                     // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
-	FMOVQ 488(R2), F26                   // Capsule.Spills[9]
-	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
-	WORD $0x6e25ff39                     // fdiv v25.4s, v25.4s, v5.4s
-	WORD $0x6e21df3b                     // fmul v27.4s, v25.4s, v1.4s
-	FMOVQ 520(R2), F28                   // Capsule.Spills[11]
-	WORD $0x4e3bd79b                     // fadd v27.4s, v28.4s, v27.4s
-	WORD $0x4eb8d778                     // fsub v24.4s, v27.4s, v24.4s
+	VLD1R (R10), [V24.S4]                // Capsule.AlongX
+	WORD $0x6e38dc78                     // fmul v24.4s, v3.4s, v24.4s
+	WORD $0x6eb8e459                     // fcmgt v25.4s, v2.4s, v24.4s
+	WORD $0x6e26dcdb                     // fmul v27.4s, v6.4s, v6.4s
+	WORD $0x6e27dcfc                     // fmul v28.4s, v7.4s, v7.4s
+	WORD $0x4e3cd77b                     // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6e38df1c                     // fmul v28.4s, v24.4s, v24.4s
+	WORD $0x4e3cd77b                     // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6ea1fb7b                     // fsqrt v27.4s, v27.4s
+	FMOVQ 440(R2), F28                   // Capsule.Spills[6]
+	WORD $0x6e3bff9b                     // fdiv v27.4s, v28.4s, v27.4s
+	WORD $0x4e2d1f39                     // and v25.16b, v25.16b, v13.16b
+	WORD $0x6e391f79                     // eor v25.16b, v27.16b, v25.16b
+	WORD $0x6e39dcc6                     // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e39dce7                     // fmul v7.4s, v7.4s, v25.4s
+	WORD $0x6e39df18                     // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x4ea4d4e4                     // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x6e23fc84                     // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e20dc87                     // fmul v7.4s, v4.4s, v0.4s
+	FMOVQ 520(R2), F25                   // Capsule.Spills[11]
+	WORD $0x4e27d727                     // fadd v7.4s, v25.4s, v7.4s
+	WORD $0x4ea6d4e6                     // fsub v6.4s, v7.4s, v6.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V27.S4]                // Capsule.AxisX
-	WORD $0x6e3bff18                     // fdiv v24.4s, v24.4s, v27.4s
-	WORD $0x6e26df3b                     // fmul v27.4s, v25.4s, v6.4s
+	VLD1R (R10), [V7.S4]                 // Capsule.AxisX
+	WORD $0x6e27fcc6                     // fdiv v6.4s, v6.4s, v7.4s
+	WORD $0x6e25dc9b                     // fmul v27.4s, v4.4s, v5.4s
 	FMOVQ 472(R2), F28                   // Capsule.Spills[8]
 	WORD $0x4e3bd79b                     // fadd v27.4s, v28.4s, v27.4s
 	ADD $64, R2, R10                     // &Capsule.AxisZ
 	VLD1R (R10), [V28.S4]                // Capsule.AxisZ
-	WORD $0x6e3cdf1c                     // fmul v28.4s, v24.4s, v28.4s
+	WORD $0x6e3cdcdc                     // fmul v28.4s, v6.4s, v28.4s
 	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
-	WORD $0x4eb7d777                     // fsub v23.4s, v27.4s, v23.4s
-	WORD $0x6e22e73b                     // fcmge v27.4s, v25.4s, v2.4s
-	WORD $0x6e39e679                     // fcmge v25.4s, v19.4s, v25.4s
-	WORD $0x4e391f79                     // and v25.16b, v27.16b, v25.16b
-	WORD $0x6e22e71b                     // fcmge v27.4s, v24.4s, v2.4s
-	WORD $0x6e38e678                     // fcmge v24.4s, v19.4s, v24.4s
-	WORD $0x4e381f78                     // and v24.16b, v27.16b, v24.16b
-	WORD $0x4e381f38                     // and v24.16b, v25.16b, v24.16b
-	WORD $0x4e22e718                     // fcmeq v24.4s, v24.4s, v2.4s
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x6eb7e478                     // fcmgt v24.4s, v3.4s, v23.4s
-	WORD $0x6e631ef8                     // bsl v24.16b, v23.16b, v3.16b
-	WORD $0x6e21dc23                     // fmul v3.4s, v1.4s, v1.4s
-	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
-	WORD $0x4e37d463                     // fadd v3.4s, v3.4s, v23.4s
-	WORD $0x6e26dcd7                     // fmul v23.4s, v6.4s, v6.4s
-	WORD $0x4e37d477                     // fadd v23.4s, v3.4s, v23.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e23fe79                     // fdiv v25.4s, v19.4s, v3.4s
-	WORD $0x6e37fe7b                     // fdiv v27.4s, v19.4s, v23.4s
-	WORD $0x6e3bdcdc                     // fmul v28.4s, v6.4s, v27.4s
-	WORD $0x6e3bdc63                     // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x4eb8d778                     // fsub v24.4s, v27.4s, v24.4s
+	WORD $0x6e22e49b                     // fcmge v27.4s, v4.4s, v2.4s
+	WORD $0x6e24e664                     // fcmge v4.4s, v19.4s, v4.4s
+	WORD $0x4e241f64                     // and v4.16b, v27.16b, v4.16b
+	WORD $0x6e22e4db                     // fcmge v27.4s, v6.4s, v2.4s
+	WORD $0x6e26e666                     // fcmge v6.4s, v19.4s, v6.4s
+	WORD $0x4e261f66                     // and v6.16b, v27.16b, v6.16b
+	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x6ea4e426                     // fcmgt v6.4s, v1.4s, v4.4s
+	WORD $0x6e611c86                     // bsl v6.16b, v4.16b, v1.16b
+	WORD $0x4ea7d721                     // fsub v1.4s, v25.4s, v7.4s
+	FMOVQ 472(R2), F4                    // Capsule.Spills[8]
+	ADD $64, R2, R10                     // &Capsule.AxisZ
+	VLD1R (R10), [V7.S4]                 // Capsule.AxisZ
+	WORD $0x4ea7d484                     // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x6e20dc07                     // fmul v7.4s, v0.4s, v0.4s
+	WORD $0x6e23dc78                     // fmul v24.4s, v3.4s, v3.4s
+	WORD $0x4e38d4e7                     // fadd v7.4s, v7.4s, v24.4s
+	WORD $0x6e25dcb8                     // fmul v24.4s, v5.4s, v5.4s
+	WORD $0x4e38d4f8                     // fadd v24.4s, v7.4s, v24.4s
+	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
+	WORD $0x6e27fe79                     // fdiv v25.4s, v19.4s, v7.4s
+	WORD $0x6e38fe7b                     // fdiv v27.4s, v19.4s, v24.4s
+	WORD $0x6e3bdcbc                     // fmul v28.4s, v5.4s, v27.4s
+	WORD $0x6e3bdce7                     // fmul v7.4s, v7.4s, v27.4s
 	FMOVQ 520(R2), F27                   // Capsule.Spills[11]
-	WORD $0x6e25df7b                     // fmul v27.4s, v27.4s, v5.4s
-	WORD $0x6e21df5a                     // fmul v26.4s, v26.4s, v1.4s
-	WORD $0x4ebad77a                     // fsub v26.4s, v27.4s, v26.4s
-	WORD $0x6e39df5b                     // fmul v27.4s, v26.4s, v25.4s
-	WORD $0x6e3adf7a                     // fmul v26.4s, v27.4s, v26.4s
-	WORD $0x4ebad51a                     // fsub v26.4s, v8.4s, v26.4s
-	WORD $0x6ea2e75b                     // fcmgt v27.4s, v26.4s, v2.4s
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ebae7ba                     // fcmgt v26.4s, v29.4s, v26.4s
-	WORD $0x4eba1f7a                     // orr v26.16b, v27.16b, v26.16b
-	WORD $0x6e39df5a                     // fmul v26.4s, v26.4s, v25.4s
-	WORD $0x6ea1fb5a                     // fsqrt v26.4s, v26.4s
-	FMOVQ 520(R2), F27                   // Capsule.Spills[11]
-	WORD $0x6e21df7b                     // fmul v27.4s, v27.4s, v1.4s
+	WORD $0x6e23df7b                     // fmul v27.4s, v27.4s, v3.4s
 	FMOVQ 488(R2), F29                   // Capsule.Spills[9]
-	WORD $0x6e25dfbd                     // fmul v29.4s, v29.4s, v5.4s
+	WORD $0x6e20dfbd                     // fmul v29.4s, v29.4s, v0.4s
+	FMOVQ F24, 584(R2)                   // Capsule.Spills[15]
+	WORD $0x4ebdd778                     // fsub v24.4s, v27.4s, v29.4s
+	WORD $0x6e39df1b                     // fmul v27.4s, v24.4s, v25.4s
+	WORD $0x6e38df78                     // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x4eb8d518                     // fsub v24.4s, v8.4s, v24.4s
+	WORD $0x6ea2e71b                     // fcmgt v27.4s, v24.4s, v2.4s
+	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
+	FMOVQ 552(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6eb8e7b8                     // fcmgt v24.4s, v29.4s, v24.4s
+	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
+	WORD $0x6e39df18                     // fmul v24.4s, v24.4s, v25.4s
+	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
+	FMOVQ 520(R2), F27                   // Capsule.Spills[11]
+	WORD $0x6e20df7b                     // fmul v27.4s, v27.4s, v0.4s
+	FMOVQ 488(R2), F29                   // Capsule.Spills[9]
+	WORD $0x6e23dfbd                     // fmul v29.4s, v29.4s, v3.4s
 	FMOVQ F23, 520(R2)                   // Capsule.Spills[11]
 	WORD $0x4e3dd777                     // fadd v23.4s, v27.4s, v29.4s
 	WORD $0x6e39def7                     // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x6e3cdf5b                     // fmul v27.4s, v26.4s, v28.4s
+	WORD $0x6e3cdf1b                     // fmul v27.4s, v24.4s, v28.4s
 	WORD $0x4e3bd6f7                     // fadd v23.4s, v23.4s, v27.4s
 	WORD $0x6e2d1ef7                     // eor v23.16b, v23.16b, v13.16b
-	WORD $0x6e26defb                     // fmul v27.4s, v23.4s, v6.4s
+	WORD $0x6e25defb                     // fmul v27.4s, v23.4s, v5.4s
 	FMOVQ 472(R2), F29                   // Capsule.Spills[8]
 	WORD $0x4e3bd7bb                     // fadd v27.4s, v29.4s, v27.4s
-	WORD $0x6e23df5a                     // fmul v26.4s, v26.4s, v3.4s
-	WORD $0x4ebad77a                     // fsub v26.4s, v27.4s, v26.4s
+	WORD $0x6e27df18                     // fmul v24.4s, v24.4s, v7.4s
+	WORD $0x4eb8d778                     // fsub v24.4s, v27.4s, v24.4s
 	WORD $0x6e22e6fb                     // fcmge v27.4s, v23.4s, v2.4s
 	WORD $0x6e37e677                     // fcmge v23.4s, v19.4s, v23.4s
 	WORD $0x4e371f77                     // and v23.16b, v27.16b, v23.16b
 	WORD $0x4e22e6f7                     // fcmeq v23.4s, v23.4s, v2.4s
-	WORD $0x4eb71f57                     // orr v23.16b, v26.16b, v23.16b
-	WORD $0x6eb7e71a                     // fcmgt v26.4s, v24.4s, v23.4s
-	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
-	WORD $0x6e25dc97                     // fmul v23.4s, v4.4s, v5.4s
-	FMOVQ 488(R2), F24                   // Capsule.Spills[9]
-	WORD $0x6e21df1b                     // fmul v27.4s, v24.4s, v1.4s
-	WORD $0x4ebbd6f7                     // fsub v23.4s, v23.4s, v27.4s
-	WORD $0x6e39defb                     // fmul v27.4s, v23.4s, v25.4s
-	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
-	WORD $0x4eb7d517                     // fsub v23.4s, v8.4s, v23.4s
-	WORD $0x6ea2e6fb                     // fcmgt v27.4s, v23.4s, v2.4s
-	WORD $0x6e621efb                     // bsl v27.16b, v23.16b, v2.16b
-	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6eb7e7b7                     // fcmgt v23.4s, v29.4s, v23.4s
-	WORD $0x4eb71f77                     // orr v23.16b, v27.16b, v23.16b
-	WORD $0x6e39def7                     // fmul v23.4s, v23.4s, v25.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e21dc81                     // fmul v1.4s, v4.4s, v1.4s
-	WORD $0x6e25df04                     // fmul v4.4s, v24.4s, v5.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
-	WORD $0x6e3cdee4                     // fmul v4.4s, v23.4s, v28.4s
-	WORD $0x4e24d421                     // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
-	WORD $0x6e26dc24                     // fmul v4.4s, v1.4s, v6.4s
-	WORD $0x4e24d4e4                     // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x4ea3d483                     // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x6e22e424                     // fcmge v4.4s, v1.4s, v2.4s
-	WORD $0x6e21e661                     // fcmge v1.4s, v19.4s, v1.4s
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4e22e421                     // fcmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
-	WORD $0x6ea1e743                     // fcmgt v3.4s, v26.4s, v1.4s
-	WORD $0x6e7a1c23                     // bsl v3.16b, v1.16b, v26.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	WORD $0x6eb7e4d8                     // fcmgt v24.4s, v6.4s, v23.4s
+	WORD $0x6e661ef8                     // bsl v24.16b, v23.16b, v6.16b
+	WORD $0x6e23dc26                     // fmul v6.4s, v1.4s, v3.4s
+	FMOVQ 488(R2), F23                   // Capsule.Spills[9]
+	WORD $0x6e20defb                     // fmul v27.4s, v23.4s, v0.4s
+	WORD $0x4ebbd4c6                     // fsub v6.4s, v6.4s, v27.4s
+	WORD $0x6e39dcdb                     // fmul v27.4s, v6.4s, v25.4s
+	WORD $0x6e26df66                     // fmul v6.4s, v27.4s, v6.4s
+	WORD $0x4ea6d506                     // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x6ea2e4db                     // fcmgt v27.4s, v6.4s, v2.4s
+	WORD $0x6e621cdb                     // bsl v27.16b, v6.16b, v2.16b
+	FMOVQ 552(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6ea6e7a6                     // fcmgt v6.4s, v29.4s, v6.4s
+	WORD $0x4ea61f66                     // orr v6.16b, v27.16b, v6.16b
+	WORD $0x6e39dcc6                     // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6ea1f8c6                     // fsqrt v6.4s, v6.4s
+	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6e23dee1                     // fmul v1.4s, v23.4s, v3.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e3cdcc1                     // fmul v1.4s, v6.4s, v28.4s
+	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e25dc01                     // fmul v1.4s, v0.4s, v5.4s
+	WORD $0x4e21d481                     // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x6e27dcc3                     // fmul v3.4s, v6.4s, v7.4s
+	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e22e403                     // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e20e660                     // fcmge v0.4s, v19.4s, v0.4s
+	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
+	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
+	WORD $0x6ea0e701                     // fcmgt v1.4s, v24.4s, v0.4s
+	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
 
 	// Edge 2.
-	FMOVQ 536(R2), F1                    // Capsule.Spills[12]
-	WORD $0x4ea1d400                     // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 536(R2), F0                    // Capsule.Spills[12]
+	FMOVQ 600(R2), F3                    // Capsule.Spills[16]
+	WORD $0x4ea0d463                     // fsub v3.4s, v3.4s, v0.4s
 	FMOVQ 504(R2), F4                    // Capsule.Spills[10]
-	FMOVQ 568(R2), F5                    // Capsule.Spills[14]
-	WORD $0x4ea4d4a5                     // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x4ea4d745                     // fsub v5.4s, v26.4s, v4.4s
 	FMOVQ 456(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 552(R2), F7                    // Capsule.Spills[13]
+	FMOVQ 520(R2), F7                    // Capsule.Spills[11]
 	WORD $0x4ea6d4e7                     // fsub v7.4s, v7.4s, v6.4s
-	ADD $60, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V23.S4]                // Capsule.AxisX
-	WORD $0x4eb7d421                     // fsub v1.4s, v1.4s, v23.4s
-	ADD $64, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V23.S4]                // Capsule.AxisZ
-	WORD $0x4eb7d4c6                     // fsub v6.4s, v6.4s, v23.4s
 	ADD $72, R2, R10                     // &Capsule.AlongZ
 	VLD1R (R10), [V23.S4]                // Capsule.AlongZ
 	WORD $0x6e37dcb8                     // fmul v24.4s, v5.4s, v23.4s
 	WORD $0x6e2d1f18                     // eor v24.16b, v24.16b, v13.16b
-	WORD $0x6e37dc17                     // fmul v23.4s, v0.4s, v23.4s
+	WORD $0x6e37dc77                     // fmul v23.4s, v3.4s, v23.4s
 	ADD $68, R2, R10                     // &Capsule.AlongX
 	VLD1R (R10), [V25.S4]                // Capsule.AlongX
-	WORD $0x6e39dcf9                     // fmul v25.4s, v7.4s, v25.4s
-	WORD $0x4eb9d6f7                     // fsub v23.4s, v23.4s, v25.4s
-	ADD $68, R2, R10                     // &Capsule.AlongX
-	VLD1R (R10), [V25.S4]                // Capsule.AlongX
+	WORD $0x6e39dcfa                     // fmul v26.4s, v7.4s, v25.4s
+	WORD $0x4ebad6f7                     // fsub v23.4s, v23.4s, v26.4s
 	WORD $0x6e39dcb9                     // fmul v25.4s, v5.4s, v25.4s
 	WORD $0x6eb9e45a                     // fcmgt v26.4s, v2.4s, v25.4s
 	WORD $0x6e38df1b                     // fmul v27.4s, v24.4s, v24.4s
@@ -12254,107 +10575,108 @@ vector3:
 	WORD $0x6e3adf18                     // fmul v24.4s, v24.4s, v26.4s
 	WORD $0x6e3adef7                     // fmul v23.4s, v23.4s, v26.4s
 	WORD $0x6e3adf39                     // fmul v25.4s, v25.4s, v26.4s
-	WORD $0x4ea4d6f7                     // fsub v23.4s, v23.4s, v4.4s
-	WORD $0x6e25fef7                     // fdiv v23.4s, v23.4s, v5.4s
-	WORD $0x6e20defa                     // fmul v26.4s, v23.4s, v0.4s
-	FMOVQ 536(R2), F27                   // Capsule.Spills[12]
-	WORD $0x4e3ad77a                     // fadd v26.4s, v27.4s, v26.4s
-	WORD $0x4eb8d758                     // fsub v24.4s, v26.4s, v24.4s
+	WORD $0x4ea4d6e4                     // fsub v4.4s, v23.4s, v4.4s
+	WORD $0x6e25fc84                     // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e23dc97                     // fmul v23.4s, v4.4s, v3.4s
+	WORD $0x4e37d417                     // fadd v23.4s, v0.4s, v23.4s
+	WORD $0x4eb8d6f7                     // fsub v23.4s, v23.4s, v24.4s
 	ADD $60, R2, R10                     // &Capsule.AxisX
-	VLD1R (R10), [V26.S4]                // Capsule.AxisX
-	WORD $0x6e3aff18                     // fdiv v24.4s, v24.4s, v26.4s
-	WORD $0x6e27defa                     // fmul v26.4s, v23.4s, v7.4s
-	FMOVQ 456(R2), F28                   // Capsule.Spills[7]
-	WORD $0x4e3ad79a                     // fadd v26.4s, v28.4s, v26.4s
+	VLD1R (R10), [V24.S4]                // Capsule.AxisX
+	WORD $0x6e38fef7                     // fdiv v23.4s, v23.4s, v24.4s
+	WORD $0x6e27dc9a                     // fmul v26.4s, v4.4s, v7.4s
+	WORD $0x4e3ad4da                     // fadd v26.4s, v6.4s, v26.4s
 	ADD $64, R2, R10                     // &Capsule.AxisZ
-	VLD1R (R10), [V28.S4]                // Capsule.AxisZ
-	WORD $0x6e3cdf1c                     // fmul v28.4s, v24.4s, v28.4s
+	VLD1R (R10), [V27.S4]                // Capsule.AxisZ
+	WORD $0x6e3bdefc                     // fmul v28.4s, v23.4s, v27.4s
 	WORD $0x4ebcd75a                     // fsub v26.4s, v26.4s, v28.4s
 	WORD $0x4eb9d759                     // fsub v25.4s, v26.4s, v25.4s
+	WORD $0x6e22e49a                     // fcmge v26.4s, v4.4s, v2.4s
+	WORD $0x6e24e664                     // fcmge v4.4s, v19.4s, v4.4s
+	WORD $0x4e241f44                     // and v4.16b, v26.16b, v4.16b
 	WORD $0x6e22e6fa                     // fcmge v26.4s, v23.4s, v2.4s
 	WORD $0x6e37e677                     // fcmge v23.4s, v19.4s, v23.4s
 	WORD $0x4e371f57                     // and v23.16b, v26.16b, v23.16b
-	WORD $0x6e22e71a                     // fcmge v26.4s, v24.4s, v2.4s
-	WORD $0x6e38e678                     // fcmge v24.4s, v19.4s, v24.4s
-	WORD $0x4e381f58                     // and v24.16b, v26.16b, v24.16b
-	WORD $0x4e381ef7                     // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e22e6f7                     // fcmeq v23.4s, v23.4s, v2.4s
-	WORD $0x4eb71f37                     // orr v23.16b, v25.16b, v23.16b
-	WORD $0x6eb7e478                     // fcmgt v24.4s, v3.4s, v23.4s
-	WORD $0x6e631ef8                     // bsl v24.16b, v23.16b, v3.16b
-	WORD $0x6e20dc03                     // fmul v3.4s, v0.4s, v0.4s
-	WORD $0x6e25dcb7                     // fmul v23.4s, v5.4s, v5.4s
-	WORD $0x4e37d463                     // fadd v3.4s, v3.4s, v23.4s
-	WORD $0x6e27dcf7                     // fmul v23.4s, v7.4s, v7.4s
-	WORD $0x4e37d477                     // fadd v23.4s, v3.4s, v23.4s
-	WORD $0x6ea1faf7                     // fsqrt v23.4s, v23.4s
-	WORD $0x6e23fe79                     // fdiv v25.4s, v19.4s, v3.4s
-	WORD $0x6e37fe7a                     // fdiv v26.4s, v19.4s, v23.4s
-	WORD $0x6e3adcfc                     // fmul v28.4s, v7.4s, v26.4s
-	WORD $0x6e3adc63                     // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x6e25df7a                     // fmul v26.4s, v27.4s, v5.4s
-	WORD $0x6e20dc84                     // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x4ea4d744                     // fsub v4.4s, v26.4s, v4.4s
-	WORD $0x6e39dc9a                     // fmul v26.4s, v4.4s, v25.4s
-	WORD $0x6e24df44                     // fmul v4.4s, v26.4s, v4.4s
-	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
-	WORD $0x6ea2e49a                     // fcmgt v26.4s, v4.4s, v2.4s
-	WORD $0x6e621c9a                     // bsl v26.16b, v4.16b, v2.16b
-	FMOVQ 584(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ea4e7a4                     // fcmgt v4.4s, v29.4s, v4.4s
-	WORD $0x4ea41f44                     // orr v4.16b, v26.16b, v4.16b
-	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
-	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
-	WORD $0x6e20df7a                     // fmul v26.4s, v27.4s, v0.4s
-	FMOVQ 504(R2), F27                   // Capsule.Spills[10]
-	WORD $0x6e25df7b                     // fmul v27.4s, v27.4s, v5.4s
-	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e22e484                     // fcmeq v4.4s, v4.4s, v2.4s
+	WORD $0x4ea41f24                     // orr v4.16b, v25.16b, v4.16b
+	WORD $0x6ea4e437                     // fcmgt v23.4s, v1.4s, v4.4s
+	WORD $0x6e611c97                     // bsl v23.16b, v4.16b, v1.16b
+	WORD $0x4eb8d401                     // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ebbd4c4                     // fsub v4.4s, v6.4s, v27.4s
+	WORD $0x6e23dc66                     // fmul v6.4s, v3.4s, v3.4s
+	WORD $0x6e25dcb8                     // fmul v24.4s, v5.4s, v5.4s
+	WORD $0x4e38d4c6                     // fadd v6.4s, v6.4s, v24.4s
+	WORD $0x6e27dcf8                     // fmul v24.4s, v7.4s, v7.4s
+	WORD $0x4e38d4d8                     // fadd v24.4s, v6.4s, v24.4s
+	WORD $0x6ea1fb18                     // fsqrt v24.4s, v24.4s
+	WORD $0x6e26fe79                     // fdiv v25.4s, v19.4s, v6.4s
+	WORD $0x6e38fe7a                     // fdiv v26.4s, v19.4s, v24.4s
+	WORD $0x6e3adcfb                     // fmul v27.4s, v7.4s, v26.4s
+	WORD $0x6e3adcc6                     // fmul v6.4s, v6.4s, v26.4s
+	WORD $0x6e25dc1a                     // fmul v26.4s, v0.4s, v5.4s
+	FMOVQ 504(R2), F28                   // Capsule.Spills[10]
+	WORD $0x6e23df9c                     // fmul v28.4s, v28.4s, v3.4s
+	WORD $0x4ebcd75a                     // fsub v26.4s, v26.4s, v28.4s
+	WORD $0x6e39df5c                     // fmul v28.4s, v26.4s, v25.4s
+	WORD $0x6e3adf9a                     // fmul v26.4s, v28.4s, v26.4s
+	WORD $0x4ebad51a                     // fsub v26.4s, v8.4s, v26.4s
+	WORD $0x6ea2e75c                     // fcmgt v28.4s, v26.4s, v2.4s
+	WORD $0x6e621f5c                     // bsl v28.16b, v26.16b, v2.16b
+	FMOVQ 552(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6ebae7ba                     // fcmgt v26.4s, v29.4s, v26.4s
+	WORD $0x4eba1f9a                     // orr v26.16b, v28.16b, v26.16b
 	WORD $0x6e39df5a                     // fmul v26.4s, v26.4s, v25.4s
-	WORD $0x6e3cdc9b                     // fmul v27.4s, v4.4s, v28.4s
-	WORD $0x4e3bd75a                     // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6e2d1f5a                     // eor v26.16b, v26.16b, v13.16b
-	WORD $0x6e27df5b                     // fmul v27.4s, v26.4s, v7.4s
-	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
-	WORD $0x4e3bd7bb                     // fadd v27.4s, v29.4s, v27.4s
-	WORD $0x6e23dc84                     // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4ea4d764                     // fsub v4.4s, v27.4s, v4.4s
-	WORD $0x6e22e75b                     // fcmge v27.4s, v26.4s, v2.4s
-	WORD $0x6e3ae67a                     // fcmge v26.4s, v19.4s, v26.4s
-	WORD $0x4e3a1f7a                     // and v26.16b, v27.16b, v26.16b
-	WORD $0x4e22e75a                     // fcmeq v26.4s, v26.4s, v2.4s
-	WORD $0x4eba1c84                     // orr v4.16b, v4.16b, v26.16b
-	WORD $0x6ea4e71a                     // fcmgt v26.4s, v24.4s, v4.4s
-	WORD $0x6e781c9a                     // bsl v26.16b, v4.16b, v24.16b
-	WORD $0x6e25dc24                     // fmul v4.4s, v1.4s, v5.4s
-	FMOVQ 504(R2), F24                   // Capsule.Spills[10]
-	WORD $0x6e20df1b                     // fmul v27.4s, v24.4s, v0.4s
-	WORD $0x4ebbd484                     // fsub v4.4s, v4.4s, v27.4s
-	WORD $0x6e39dc9b                     // fmul v27.4s, v4.4s, v25.4s
-	WORD $0x6e24df64                     // fmul v4.4s, v27.4s, v4.4s
-	WORD $0x4ea4d504                     // fsub v4.4s, v8.4s, v4.4s
-	WORD $0x6ea2e488                     // fcmgt v8.4s, v4.4s, v2.4s
-	WORD $0x6e621c88                     // bsl v8.16b, v4.16b, v2.16b
-	FMOVQ 584(R2), F27                   // Capsule.Spills[15]
-	WORD $0x6ea4e764                     // fcmgt v4.4s, v27.4s, v4.4s
-	WORD $0x4ea41d04                     // orr v4.16b, v8.16b, v4.16b
-	WORD $0x6e39dc84                     // fmul v4.4s, v4.4s, v25.4s
-	WORD $0x6ea1f884                     // fsqrt v4.4s, v4.4s
-	WORD $0x6e20dc20                     // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x6e25df01                     // fmul v1.4s, v24.4s, v5.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6ea1fb5a                     // fsqrt v26.4s, v26.4s
+	WORD $0x6e23dc00                     // fmul v0.4s, v0.4s, v3.4s
+	FMOVQ 504(R2), F28                   // Capsule.Spills[10]
+	WORD $0x6e25df9c                     // fmul v28.4s, v28.4s, v5.4s
+	WORD $0x4e3cd400                     // fadd v0.4s, v0.4s, v28.4s
 	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
-	WORD $0x6e3cdc81                     // fmul v1.4s, v4.4s, v28.4s
-	WORD $0x4e21d400                     // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e3bdf5c                     // fmul v28.4s, v26.4s, v27.4s
+	WORD $0x4e3cd400                     // fadd v0.4s, v0.4s, v28.4s
 	WORD $0x6e2d1c00                     // eor v0.16b, v0.16b, v13.16b
-	WORD $0x6e27dc01                     // fmul v1.4s, v0.4s, v7.4s
-	WORD $0x4e21d4c1                     // fadd v1.4s, v6.4s, v1.4s
-	WORD $0x6e23dc83                     // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4ea3d421                     // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e22e403                     // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e27dc1c                     // fmul v28.4s, v0.4s, v7.4s
+	FMOVQ 456(R2), F29                   // Capsule.Spills[7]
+	WORD $0x4e3cd7bc                     // fadd v28.4s, v29.4s, v28.4s
+	WORD $0x6e26df5a                     // fmul v26.4s, v26.4s, v6.4s
+	WORD $0x4ebad79a                     // fsub v26.4s, v28.4s, v26.4s
+	WORD $0x6e22e41c                     // fcmge v28.4s, v0.4s, v2.4s
 	WORD $0x6e20e660                     // fcmge v0.4s, v19.4s, v0.4s
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e201f80                     // and v0.16b, v28.16b, v0.16b
 	WORD $0x4e22e400                     // fcmeq v0.4s, v0.4s, v2.4s
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
+	WORD $0x4ea01f40                     // orr v0.16b, v26.16b, v0.16b
+	WORD $0x6ea0e6fa                     // fcmgt v26.4s, v23.4s, v0.4s
+	WORD $0x6e771c1a                     // bsl v26.16b, v0.16b, v23.16b
+	WORD $0x6e25dc20                     // fmul v0.4s, v1.4s, v5.4s
+	FMOVQ 504(R2), F23                   // Capsule.Spills[10]
+	WORD $0x6e23defc                     // fmul v28.4s, v23.4s, v3.4s
+	WORD $0x4ebcd400                     // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x6e39dc1c                     // fmul v28.4s, v0.4s, v25.4s
+	WORD $0x6e20df80                     // fmul v0.4s, v28.4s, v0.4s
+	WORD $0x4ea0d500                     // fsub v0.4s, v8.4s, v0.4s
+	WORD $0x6ea2e408                     // fcmgt v8.4s, v0.4s, v2.4s
+	WORD $0x6e621c08                     // bsl v8.16b, v0.16b, v2.16b
+	FMOVQ 552(R2), F28                   // Capsule.Spills[13]
+	WORD $0x6ea0e780                     // fcmgt v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01d00                     // orr v0.16b, v8.16b, v0.16b
+	WORD $0x6e39dc00                     // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6ea1f800                     // fsqrt v0.4s, v0.4s
+	WORD $0x6e23dc21                     // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e25dee3                     // fmul v3.4s, v23.4s, v5.4s
+	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e39dc21                     // fmul v1.4s, v1.4s, v25.4s
+	WORD $0x6e3bdc03                     // fmul v3.4s, v0.4s, v27.4s
+	WORD $0x4e23d421                     // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e2d1c21                     // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e27dc23                     // fmul v3.4s, v1.4s, v7.4s
+	WORD $0x4e23d483                     // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x6e26dc00                     // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x4ea0d460                     // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x6e22e423                     // fcmge v3.4s, v1.4s, v2.4s
+	WORD $0x6e21e661                     // fcmge v1.4s, v19.4s, v1.4s
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e22e421                     // fcmeq v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ea0e741                     // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x6e7a1c01                     // bsl v1.16b, v0.16b, v26.16b
 	FMOVQ 424(R2), F0                    // Capsule.Spills[5]
@@ -12390,11 +10712,11 @@ vector3:
 	FMOVQ 376(R2), F7                    // Capsule.Spills[2]
 	WORD $0x6e27dcc6                     // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x6eb5e400                     // fcmgt v0.4s, v0.4s, v21.4s
-	FMOVQ 600(R2), F7                    // Capsule.Spills[16]
+	FMOVQ 568(R2), F7                    // Capsule.Spills[14]
 	WORD $0x6e27dcc7                     // fmul v7.4s, v6.4s, v7.4s
 	FMOVQ 96(R8), F8                     // Leaf.X1
-	FMOVQ 64(R8), F24                    // Leaf.X0
-	WORD $0x4eb8d508                     // fsub v8.4s, v8.4s, v24.4s
+	FMOVQ 64(R8), F23                    // Leaf.X0
+	WORD $0x4eb7d508                     // fsub v8.4s, v8.4s, v23.4s
 	FMOVQ 192(R8), F25                   // Leaf.Y1
 	FMOVQ 160(R8), F26                   // Leaf.Y0
 	WORD $0x4ebad739                     // fsub v25.4s, v25.4s, v26.4s
@@ -12402,7 +10724,7 @@ vector3:
 	FMOVQ 256(R8), F28                   // Leaf.Z0
 	WORD $0x4ebcd77b                     // fsub v27.4s, v27.4s, v28.4s
 	VLD1R (R2), [V28.S4]                 // Capsule.A[0]
-	WORD $0x4eb8d798                     // fsub v24.4s, v28.4s, v24.4s
+	WORD $0x4eb7d797                     // fsub v23.4s, v28.4s, v23.4s
 	ADD $4, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V28.S4]                // Capsule.A[1]
 	WORD $0x4ebad79a                     // fsub v26.4s, v28.4s, v26.4s
@@ -12410,31 +10732,31 @@ vector3:
 	VLD1R (R10), [V28.S4]                // Capsule.A[2]
 	FMOVQ 256(R8), F29                   // Leaf.Z0
 	WORD $0x4ebdd79c                     // fsub v28.4s, v28.4s, v29.4s
-	WORD $0x4e21d718                     // fadd v24.4s, v24.4s, v1.4s
+	WORD $0x4e21d6f7                     // fadd v23.4s, v23.4s, v1.4s
 	WORD $0x4e24d75a                     // fadd v26.4s, v26.4s, v4.4s
 	WORD $0x4e25d79c                     // fadd v28.4s, v28.4s, v5.4s
 	WORD $0x6e3cdf3d                     // fmul v29.4s, v25.4s, v28.4s
 	FMOVQ F3, 376(R2)                    // Capsule.Spills[2]
 	WORD $0x6e3adf63                     // fmul v3.4s, v27.4s, v26.4s
-	FMOVQ F23, 392(R2)                   // Capsule.Spills[3]
+	FMOVQ F24, 392(R2)                   // Capsule.Spills[3]
 	WORD $0x4ea3d7a3                     // fsub v3.4s, v29.4s, v3.4s
-	FMOVQ 352(R8), F23                   // Leaf.NormalX
-	WORD $0x6e23dee3                     // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x6e38df77                     // fmul v23.4s, v27.4s, v24.4s
+	FMOVQ 352(R8), F24                   // Leaf.NormalX
+	WORD $0x6e23df03                     // fmul v3.4s, v24.4s, v3.4s
+	WORD $0x6e37df78                     // fmul v24.4s, v27.4s, v23.4s
 	WORD $0x6e3cdd1b                     // fmul v27.4s, v8.4s, v28.4s
-	WORD $0x4ebbd6f7                     // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x4ebbd718                     // fsub v24.4s, v24.4s, v27.4s
 	FMOVQ 384(R8), F27                   // Leaf.NormalY
-	WORD $0x6e37df77                     // fmul v23.4s, v27.4s, v23.4s
-	WORD $0x4e37d463                     // fadd v3.4s, v3.4s, v23.4s
+	WORD $0x6e38df78                     // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x4e38d463                     // fadd v3.4s, v3.4s, v24.4s
 	WORD $0x6e3add08                     // fmul v8.4s, v8.4s, v26.4s
-	WORD $0x6e38df37                     // fmul v23.4s, v25.4s, v24.4s
+	WORD $0x6e37df37                     // fmul v23.4s, v25.4s, v23.4s
 	WORD $0x4eb7d508                     // fsub v8.4s, v8.4s, v23.4s
 	FMOVQ 416(R8), F23                   // Leaf.NormalZ
 	WORD $0x6e28dee8                     // fmul v8.4s, v23.4s, v8.4s
 	WORD $0x4e28d463                     // fadd v3.4s, v3.4s, v8.4s
 	WORD $0x6ea7e463                     // fcmgt v3.4s, v3.4s, v7.4s
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 520(R2), F3                    // Capsule.Spills[11]
+	FMOVQ 584(R2), F3                    // Capsule.Spills[15]
 	WORD $0x6e23dcc3                     // fmul v3.4s, v6.4s, v3.4s
 	FMOVQ 128(R8), F7                    // Leaf.X2
 	FMOVQ 96(R8), F8                     // Leaf.X1
@@ -15684,674 +14006,6 @@ vectorDone5:
 	FMOVQ 240(R0), F0                    // Walker.Dist
 	FMOVQ F0, 240(R0)                    // Walker.Dist
 	CBZ R6, miss1
-	MOVW R6, 28(R0)                      // Walker.Lanes
-	MOVW R3, 24(R0)                      // Walker.Leaf
-	B stop
-
-miss1:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R3
-	MOVWU 256(R3), R3                    // Walker.Refs[i]
-	B next
-
-stop:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R1
-	MOVWU 256(R1), R3                    // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVW R3, 0(R0)                       // Walker.Next
-	MOVW R4, 4(R0)                       // Walker.Top
-	RET
-
-// seekFirstBall2F64NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F64NEON(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F9                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F10                     // a constant
-	MOVD $partition8<>(SB), R9
-	MOVD $ones<>(SB), R11
-	MOVD $const8000000000000000_8000000000000000<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
-	MOVD $const3feffffffffffff0_3feffffffffffff0<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
-	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
-	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
-	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
-	MOVD w+0(FP), R0
-	MOVD slab+8(FP), R1
-	MOVD c+16(FP), R2
-	MOVWU 0(R0), R3                      // Walker.Next
-	MOVWU 4(R0), R4                      // Walker.Top
-	MOVD $0, R5
-	MOVW R5, 28(R0)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMP $1024, R5
-	BHS done
-	TBNZ $0, R3, leaf
-	ADD $1, R5, R5
-	ADD R3<<3, R1, R6
-	ADD $8, R0, R3                       // &Walker.Mask
-	VLD1R (R3), [V0.S4]                  // Walker.Mask
-	FMOVQ 288(R6), F1                    // Block.Cats
-	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 304(R6), F3                    // Block.Cats
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
-	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R0), R3                     // Walker.Near[0]
-	ADD R3<<3, R6, R3
-	MOVBU 33(R0), R7                     // Walker.Near[1]
-	ADD R7<<3, R6, R7
-	MOVBU 35(R0), R8                     // Walker.Far[0]
-	ADD R8<<3, R6, R8
-	MOVBU 36(R0), R10                    // Walker.Far[1]
-	ADD R10<<3, R6, R10
-	ADD $56, R0, R12                     // &Walker.From[0]
-	VLD1R (R12), [V24.D2]                // Walker.From[0]
-	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
-	ADD $88, R0, R12                     // &Walker.InvNear[0]
-	VLD1R (R12), [V27.D2]                // Walker.InvNear[0]
-	WORD $0x6e7bdc00                     // fmul v0.2d, v0.2d, v27.2d
-	ADD $40, R0, R12                     // &Walker.Start
-	VLD1R (R12), [V25.D2]                // Walker.Start
-	WORD $0x6ef9e406                     // fcmgt v6.2d, v0.2d, v25.2d
-	WORD $0x6e791c06                     // bsl v6.16b, v0.16b, v25.16b
-	ADD $72, R0, R12                     // &Walker.To[0]
-	VLD1R (R12), [V28.D2]                // Walker.To[0]
-	FMOVQ 0(R8), F0                      // Block.FarX
-	WORD $0x4efcd400                     // fsub v0.2d, v0.2d, v28.2d
-	ADD $104, R0, R12                    // &Walker.InvFar[0]
-	VLD1R (R12), [V26.D2]                // Walker.InvFar[0]
-	WORD $0x6e7adc00                     // fmul v0.2d, v0.2d, v26.2d
-	ADD $48, R0, R12                     // &Walker.Best
-	VLD1R (R12), [V1.D2]                 // Walker.Best
-	WORD $0x6ee0e425                     // fcmgt v5.2d, v1.2d, v0.2d
-	WORD $0x6e611c05                     // bsl v5.16b, v0.16b, v1.16b
-	ADD $64, R0, R12                     // &Walker.From[1]
-	VLD1R (R12), [V20.D2]                // Walker.From[1]
-	FMOVQ 0(R7), F0                      // Block.NearY
-	WORD $0x4ef4d400                     // fsub v0.2d, v0.2d, v20.2d
-	ADD $96, R0, R12                     // &Walker.InvNear[1]
-	VLD1R (R12), [V19.D2]                // Walker.InvNear[1]
-	WORD $0x6e73dc15                     // fmul v21.2d, v0.2d, v19.2d
-	WORD $0x6ee6e6a0                     // fcmgt v0.2d, v21.2d, v6.2d
-	WORD $0x6e661ea0                     // bsl v0.16b, v21.16b, v6.16b
-	ADD $80, R0, R12                     // &Walker.To[1]
-	VLD1R (R12), [V21.D2]                // Walker.To[1]
-	FMOVQ 0(R10), F6                     // Block.FarY
-	WORD $0x4ef5d4c6                     // fsub v6.2d, v6.2d, v21.2d
-	ADD $112, R0, R12                    // &Walker.InvFar[1]
-	VLD1R (R12), [V23.D2]                // Walker.InvFar[1]
-	WORD $0x6e77dcc6                     // fmul v6.2d, v6.2d, v23.2d
-	WORD $0x6ee6e4b6                     // fcmgt v22.2d, v5.2d, v6.2d
-	WORD $0x6e651cd6                     // bsl v22.16b, v6.16b, v5.16b
-	WORD $0x6ef6e405                     // fcmgt v5.2d, v0.2d, v22.2d
-	FMOVQ 16(R3), F6                     // Block.NearX
-	WORD $0x4ef8d4c6                     // fsub v6.2d, v6.2d, v24.2d
-	WORD $0x6e7bdcd6                     // fmul v22.2d, v6.2d, v27.2d
-	WORD $0x6ef9e6c6                     // fcmgt v6.2d, v22.2d, v25.2d
-	WORD $0x6e791ec6                     // bsl v6.16b, v22.16b, v25.16b
-	FMOVQ 16(R8), F22                    // Block.FarX
-	WORD $0x4efcd6d6                     // fsub v22.2d, v22.2d, v28.2d
-	WORD $0x6e7adedd                     // fmul v29.2d, v22.2d, v26.2d
-	WORD $0x6efde436                     // fcmgt v22.2d, v1.2d, v29.2d
-	WORD $0x6e611fb6                     // bsl v22.16b, v29.16b, v1.16b
-	FMOVQ 16(R7), F29                    // Block.NearY
-	WORD $0x4ef4d7b4                     // fsub v20.2d, v29.2d, v20.2d
-	WORD $0x6e73de9d                     // fmul v29.2d, v20.2d, v19.2d
-	WORD $0x6ee6e7b4                     // fcmgt v20.2d, v29.2d, v6.2d
-	WORD $0x6e661fb4                     // bsl v20.16b, v29.16b, v6.16b
-	FMOVQ 16(R10), F6                    // Block.FarY
-	WORD $0x4ef5d4c6                     // fsub v6.2d, v6.2d, v21.2d
-	WORD $0x6e77dcc6                     // fmul v6.2d, v6.2d, v23.2d
-	WORD $0x6ee6e6dd                     // fcmgt v29.2d, v22.2d, v6.2d
-	WORD $0x6e761cdd                     // bsl v29.16b, v6.16b, v22.16b
-	WORD $0x6efde696                     // fcmgt v22.2d, v20.2d, v29.2d
-	FMOVQ 32(R3), F6                     // Block.NearX
-	WORD $0x4ef8d4c6                     // fsub v6.2d, v6.2d, v24.2d
-	WORD $0x6e7bdcdd                     // fmul v29.2d, v6.2d, v27.2d
-	WORD $0x6ef9e7a6                     // fcmgt v6.2d, v29.2d, v25.2d
-	WORD $0x6e791fa6                     // bsl v6.16b, v29.16b, v25.16b
-	FMOVQ 32(R8), F29                    // Block.FarX
-	WORD $0x4efcd7bc                     // fsub v28.2d, v29.2d, v28.2d
-	WORD $0x6e7adf9d                     // fmul v29.2d, v28.2d, v26.2d
-	WORD $0x6efde43c                     // fcmgt v28.2d, v1.2d, v29.2d
-	WORD $0x6e611fbc                     // bsl v28.16b, v29.16b, v1.16b
-	FMOVQ 32(R7), F1                     // Block.NearY
-	ADD $64, R0, R12                     // &Walker.From[1]
-	VLD1R (R12), [V29.D2]                // Walker.From[1]
-	WORD $0x4efdd421                     // fsub v1.2d, v1.2d, v29.2d
-	WORD $0x6e73dc3d                     // fmul v29.2d, v1.2d, v19.2d
-	WORD $0x6ee6e7a1                     // fcmgt v1.2d, v29.2d, v6.2d
-	WORD $0x6e661fa1                     // bsl v1.16b, v29.16b, v6.16b
-	FMOVQ 32(R10), F6                    // Block.FarY
-	WORD $0x4ef5d4c6                     // fsub v6.2d, v6.2d, v21.2d
-	WORD $0x6e77dcc6                     // fmul v6.2d, v6.2d, v23.2d
-	WORD $0x6ee6e79d                     // fcmgt v29.2d, v28.2d, v6.2d
-	WORD $0x6e7c1cdd                     // bsl v29.16b, v6.16b, v28.16b
-	WORD $0x6efde426                     // fcmgt v6.2d, v1.2d, v29.2d
-	FMOVQ 48(R3), F28                    // Block.NearX
-	WORD $0x4ef8d798                     // fsub v24.2d, v28.2d, v24.2d
-	WORD $0x6e7bdf1b                     // fmul v27.2d, v24.2d, v27.2d
-	WORD $0x6ef9e778                     // fcmgt v24.2d, v27.2d, v25.2d
-	WORD $0x6e791f78                     // bsl v24.16b, v27.16b, v25.16b
-	FMOVQ 48(R8), F25                    // Block.FarX
-	ADD $72, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V27.D2]                 // Walker.To[0]
-	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
-	WORD $0x6e7adf3a                     // fmul v26.2d, v25.2d, v26.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V27.D2]                 // Walker.Best
-	WORD $0x6efae779                     // fcmgt v25.2d, v27.2d, v26.2d
-	WORD $0x6e7b1f59                     // bsl v25.16b, v26.16b, v27.16b
-	FMOVQ 48(R7), F26                    // Block.NearY
-	ADD $64, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V27.D2]                 // Walker.From[1]
-	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
-	WORD $0x6e73df5a                     // fmul v26.2d, v26.2d, v19.2d
-	WORD $0x6ef8e753                     // fcmgt v19.2d, v26.2d, v24.2d
-	WORD $0x6e781f53                     // bsl v19.16b, v26.16b, v24.16b
-	FMOVQ 48(R10), F24                   // Block.FarY
-	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ef5e737                     // fcmgt v23.2d, v25.2d, v21.2d
-	WORD $0x6e791eb7                     // bsl v23.16b, v21.16b, v25.16b
-	WORD $0x6ef7e675                     // fcmgt v21.2d, v19.2d, v23.2d
-	WORD $0x4e9658a5                     // uzp2 v5.4s, v5.4s, v22.4s
-	WORD $0x4e9558c6                     // uzp2 v6.4s, v6.4s, v21.4s
-	WORD $0x4e945800                     // uzp2 v0.4s, v0.4s, v20.4s
-	WORD $0x4e935821                     // uzp2 v1.4s, v1.4s, v19.4s
-
-	// Take the nearest child that passes.
-	WORD $0x4ea71c63                     // orr v3.16b, v3.16b, v7.16b
-	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
-	WORD $0x4e291c13                     // and v19.16b, v0.16b, v9.16b
-	WORD $0x4e291c34                     // and v20.16b, v1.16b, v9.16b
-	WORD $0x4ea31e63                     // orr v3.16b, v19.16b, v3.16b
-	WORD $0x4ea41e84                     // orr v4.16b, v20.16b, v4.16b
-	WORD $0x4ea51c63                     // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
-	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
-	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
-	WORD $0x1e2600a7                     // fmov w7, s5
-	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
-	AND $7, R7, R3
-	LSR $31, R7, R7
-	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
-	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260068                     // fmov w8, s3
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R10
-	FMOVQ F5, 608(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 624(R10)                   // Walker.Keys[i]
-	ADD R4<<2, R0, R10
-	MOVWU 252(R10), R10                  // Walker.Refs[i]
-	ADD R3<<2, R6, R3
-	MOVWU 256(R3), R3                    // Block.Refs[i]
-	FLDPQ 256(R6), (F0, F1)              // Block.Refs
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R6
-	FMOVQ F3, 256(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 272(R6)                    // Walker.Refs[i]
-	CMP $0, R7
-	CSEL NE, R10, R3, R3
-	SUB R7, R4, R4
-	MOVBU (R11)(R8), R6                  // ones[i]
-	ADD R6, R4, R4
-	B next
-
-leaf:
-	// Test the faces of a leaf.
-	TBNZ $1, R3, done
-	ADD $16, R5, R5
-	ADD R3<<3, R1, R6
-	SUB $8, R6, R6
-	MOVD $0, R7
-
-vector3:
-	ADD R7<<0, R6, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	FMOVQ 64(R8), F0                     // Leaf.X0
-	FMOVQ 128(R8), F1                    // Leaf.X1
-	WORD $0x6ee0e423                     // fcmgt v3.2d, v1.2d, v0.2d
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ee1e404                     // fcmgt v4.2d, v0.2d, v1.2d
-	WORD $0x6e611c04                     // bsl v4.16b, v0.16b, v1.16b
-	ADD $88, R0, R10                     // &Walker.InvNear[0]
-	VLD1R (R10), [V5.D2]                 // Walker.InvNear[0]
-	WORD $0x4ee0a8a6                     // cmlt v6.2d, v5.2d, #0
-	WORD $0x6e631c86                     // bsl v6.16b, v4.16b, v3.16b
-	WORD $0x4ee0a8b3                     // cmlt v19.2d, v5.2d, #0
-	WORD $0x6e641c73                     // bsl v19.16b, v3.16b, v4.16b
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V3.D2]                 // Walker.From[0]
-	WORD $0x4ee3d4c3                     // fsub v3.2d, v6.2d, v3.2d
-	WORD $0x6e65dc63                     // fmul v3.2d, v3.2d, v5.2d
-	ADD $40, R0, R10                     // &Walker.Start
-	VLD1R (R10), [V4.D2]                 // Walker.Start
-	WORD $0x6ee4e465                     // fcmgt v5.2d, v3.2d, v4.2d
-	WORD $0x6e641c65                     // bsl v5.16b, v3.16b, v4.16b
-	ADD $72, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V3.D2]                 // Walker.To[0]
-	WORD $0x4ee3d663                     // fsub v3.2d, v19.2d, v3.2d
-	ADD $104, R0, R10                    // &Walker.InvFar[0]
-	VLD1R (R10), [V4.D2]                 // Walker.InvFar[0]
-	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V4.D2]                 // Walker.Best
-	WORD $0x6ee3e486                     // fcmgt v6.2d, v4.2d, v3.2d
-	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	FMOVQ 192(R8), F3                    // Leaf.Y0
-	FMOVQ 256(R8), F4                    // Leaf.Y1
-	WORD $0x6ee3e493                     // fcmgt v19.2d, v4.2d, v3.2d
-	WORD $0x6e641c73                     // bsl v19.16b, v3.16b, v4.16b
-	WORD $0x6ee4e474                     // fcmgt v20.2d, v3.2d, v4.2d
-	WORD $0x6e641c74                     // bsl v20.16b, v3.16b, v4.16b
-	ADD $96, R0, R10                     // &Walker.InvNear[1]
-	VLD1R (R10), [V4.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a895                     // cmlt v21.2d, v4.2d, #0
-	WORD $0x6e731e95                     // bsl v21.16b, v20.16b, v19.16b
-	WORD $0x4ee0a896                     // cmlt v22.2d, v4.2d, #0
-	WORD $0x6e741e76                     // bsl v22.16b, v19.16b, v20.16b
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V19.D2]                // Walker.From[1]
-	WORD $0x4ef3d6b3                     // fsub v19.2d, v21.2d, v19.2d
-	WORD $0x6e64de64                     // fmul v4.2d, v19.2d, v4.2d
-	WORD $0x6ee5e493                     // fcmgt v19.2d, v4.2d, v5.2d
-	WORD $0x6e651c93                     // bsl v19.16b, v4.16b, v5.16b
-	ADD $80, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V4.D2]                 // Walker.To[1]
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	ADD $112, R0, R10                    // &Walker.InvFar[1]
-	VLD1R (R10), [V5.D2]                 // Walker.InvFar[1]
-	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6ee4e4c5                     // fcmgt v5.2d, v6.2d, v4.2d
-	WORD $0x6e661c85                     // bsl v5.16b, v4.16b, v6.16b
-	WORD $0x6e73e4a4                     // fcmge v4.2d, v5.2d, v19.2d
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	FMOVQ 320(R8), F5                    // Leaf.NormalX
-	WORD $0x6e65dca6                     // fmul v6.2d, v5.2d, v5.2d
-	FMOVQ 384(R8), F20                   // Leaf.NormalY
-	WORD $0x6e74de95                     // fmul v21.2d, v20.2d, v20.2d
-	WORD $0x4e75d4c6                     // fadd v6.2d, v6.2d, v21.2d
-	WORD $0x6ee1f8c6                     // fsqrt v6.2d, v6.2d
-	ADD $64, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V21.D2]                // Capsule.Z[0]
-	WORD $0x6e75dcb6                     // fmul v22.2d, v5.2d, v21.2d
-	ADD $72, R2, R10                     // &Capsule.Z[1]
-	VLD1R (R10), [V23.D2]                // Capsule.Z[1]
-	WORD $0x6e77de98                     // fmul v24.2d, v20.2d, v23.2d
-	WORD $0x4e78d6d6                     // fadd v22.2d, v22.2d, v24.2d
-	VLD1R (R2), [V24.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d719                     // fsub v25.2d, v24.2d, v0.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V26.D2]                // Capsule.A[1]
-	WORD $0x4ee3d75a                     // fsub v26.2d, v26.2d, v3.2d
-	WORD $0x6e79dca5                     // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e7ade94                     // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x4e74d4a5                     // fadd v5.2d, v5.2d, v20.2d
-	WORD $0x4e62e6d4                     // fcmeq v20.2d, v22.2d, v2.2d
-	WORD $0x6ee2e6d9                     // fcmgt v25.2d, v22.2d, v2.2d
-	WORD $0x6ee5e45a                     // fcmgt v26.2d, v2.2d, v5.2d
-	WORD $0x4e3a1e9a                     // and v26.16b, v20.16b, v26.16b
-	WORD $0x4eba1f39                     // orr v25.16b, v25.16b, v26.16b
-	WORD $0x4e2b1f39                     // and v25.16b, v25.16b, v11.16b
-	WORD $0x6e391ca5                     // eor v5.16b, v5.16b, v25.16b
-	ADD $120, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V25.D2]                // Capsule.Radius
-	WORD $0x6e66df39                     // fmul v25.2d, v25.2d, v6.2d
-	WORD $0x6e6cdf3a                     // fmul v26.2d, v25.2d, v12.2d
-	WORD $0x4ef9d4b9                     // fsub v25.2d, v5.2d, v25.2d
-	WORD $0x4e2d1ed6                     // and v22.16b, v22.16b, v13.16b
-	WORD $0x6e76ff36                     // fdiv v22.2d, v25.2d, v22.2d
-	WORD $0x6e2b1f59                     // eor v25.16b, v26.16b, v11.16b
-	WORD $0x6ee5e739                     // fcmgt v25.2d, v25.2d, v5.2d
-	WORD $0x6ee2e4c6                     // fcmgt v6.2d, v6.2d, v2.2d
-	WORD $0x6e7ae4a5                     // fcmge v5.2d, v5.2d, v26.2d
-	WORD $0x4e261e86                     // and v6.16b, v20.16b, v6.16b
-	WORD $0x4e251cc5                     // and v5.16b, v6.16b, v5.16b
-	ADD $128, R2, R10                    // &Capsule.Travel
-	VLD1R (R10), [V6.D2]                 // Capsule.Travel
-	WORD $0x6ee6e6c6                     // fcmgt v6.2d, v22.2d, v6.2d
-	WORD $0x4ea51f25                     // orr v5.16b, v25.16b, v5.16b
-	WORD $0x4ea61ca5                     // orr v5.16b, v5.16b, v6.16b
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	WORD $0x4ef8d400                     // fsub v0.2d, v0.2d, v24.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
-	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x6e75dc06                     // fmul v6.2d, v0.2d, v21.2d
-	WORD $0x6e77dc74                     // fmul v20.2d, v3.2d, v23.2d
-	WORD $0x4e74d4c6                     // fadd v6.2d, v6.2d, v20.2d
-	WORD $0x4e2d1cd4                     // and v20.16b, v6.16b, v13.16b
-	WORD $0x6ee2e699                     // fcmgt v25.2d, v20.2d, v2.2d
-	WORD $0x6e621e99                     // bsl v25.16b, v20.16b, v2.16b
-	ADD $32, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V20.D2]                // Capsule.X[0]
-	WORD $0x6e74dc00                     // fmul v0.2d, v0.2d, v20.2d
-	ADD $40, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V26.D2]                // Capsule.X[1]
-	WORD $0x6e7adc63                     // fmul v3.2d, v3.2d, v26.2d
-	WORD $0x4e63d400                     // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e2d1c03                     // and v3.16b, v0.16b, v13.16b
-	WORD $0x6ef9e47a                     // fcmgt v26.2d, v3.2d, v25.2d
-	WORD $0x6e791c7a                     // bsl v26.16b, v3.16b, v25.16b
-	WORD $0x4ef8d421                     // fsub v1.2d, v1.2d, v24.2d
-	FMOVQ 256(R8), F3                    // Leaf.Y1
-	WORD $0x4ee5d463                     // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x6e75dc25                     // fmul v5.2d, v1.2d, v21.2d
-	WORD $0x6e77dc75                     // fmul v21.2d, v3.2d, v23.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	WORD $0x4e2d1cb5                     // and v21.16b, v5.16b, v13.16b
-	WORD $0x6efae6b7                     // fcmgt v23.2d, v21.2d, v26.2d
-	WORD $0x6e7a1eb7                     // bsl v23.16b, v21.16b, v26.16b
-	WORD $0x6e74dc21                     // fmul v1.2d, v1.2d, v20.2d
-	ADD $40, R2, R8                      // &Capsule.X[1]
-	VLD1R (R8), [V20.D2]                 // Capsule.X[1]
-	WORD $0x6e74dc63                     // fmul v3.2d, v3.2d, v20.2d
-	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e2d1c23                     // and v3.16b, v1.16b, v13.16b
-	WORD $0x6ef7e474                     // fcmgt v20.2d, v3.2d, v23.2d
-	WORD $0x6e771c74                     // bsl v20.16b, v3.16b, v23.16b
-	ADD $112, R2, R8                     // &Capsule.Length
-	VLD1R (R8), [V3.D2]                  // Capsule.Length
-	WORD $0x4e63d683                     // fadd v3.2d, v20.2d, v3.2d
-	WORD $0x6e6edc74                     // fmul v20.2d, v3.2d, v14.2d
-	ADD $120, R2, R8                     // &Capsule.Radius
-	VLD1R (R8), [V21.D2]                 // Capsule.Radius
-	WORD $0x6ef5e697                     // fcmgt v23.2d, v20.2d, v21.2d
-	WORD $0x6e751e97                     // bsl v23.16b, v20.16b, v21.16b
-	WORD $0x6e77def4                     // fmul v20.2d, v23.2d, v23.2d
-	WORD $0x6e70dc63                     // fmul v3.2d, v3.2d, v16.2d
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
-
-	// Corner 0.
-	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6ee2e6b7                     // fcmgt v23.2d, v21.2d, v2.2d
-	WORD $0x6e621eb7                     // bsl v23.16b, v21.16b, v2.16b
-	WORD $0x6ef5e475                     // fcmgt v21.2d, v3.2d, v21.2d
-	WORD $0x4eb51ef5                     // orr v21.16b, v23.16b, v21.16b
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d4d5                     // fsub v21.2d, v6.2d, v21.2d
-	WORD $0x6ef5e5f7                     // fcmgt v23.2d, v15.2d, v21.2d
-	WORD $0x6e6f1eb7                     // bsl v23.16b, v21.16b, v15.16b
-
-	// Corner 1.
-	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
-	WORD $0x4ef5d695                     // fsub v21.2d, v20.2d, v21.2d
-	WORD $0x6ee2e6b8                     // fcmgt v24.2d, v21.2d, v2.2d
-	WORD $0x6e621eb8                     // bsl v24.16b, v21.16b, v2.16b
-	WORD $0x6ef5e475                     // fcmgt v21.2d, v3.2d, v21.2d
-	WORD $0x4eb51f15                     // orr v21.16b, v24.16b, v21.16b
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d4b5                     // fsub v21.2d, v5.2d, v21.2d
-	WORD $0x6ef5e6f8                     // fcmgt v24.2d, v23.2d, v21.2d
-	WORD $0x6e771eb8                     // bsl v24.16b, v21.16b, v23.16b
-
-	// Edge 0.
-	WORD $0x4ee0d421                     // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
-	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
-	WORD $0x4e77d6b7                     // fadd v23.2d, v21.2d, v23.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e75fe39                     // fdiv v25.2d, v17.2d, v21.2d
-	WORD $0x6e77fe37                     // fdiv v23.2d, v17.2d, v23.2d
-	WORD $0x6e77dcba                     // fmul v26.2d, v5.2d, v23.2d
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ee2e697                     // fcmgt v23.2d, v20.2d, v2.2d
-	WORD $0x6e621e97                     // bsl v23.16b, v20.16b, v2.16b
-	WORD $0x6ef4e463                     // fcmgt v3.2d, v3.2d, v20.2d
-	WORD $0x4ea31ee3                     // orr v3.16b, v23.16b, v3.16b
-	WORD $0x6e79dc63                     // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	WORD $0x6e61dc00                     // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
-	WORD $0x6e7adc61                     // fmul v1.2d, v3.2d, v26.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e65dc01                     // fmul v1.2d, v0.2d, v5.2d
-	WORD $0x4e61d4c1                     // fadd v1.2d, v6.2d, v1.2d
-	WORD $0x6e75dc63                     // fmul v3.2d, v3.2d, v21.2d
-	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x6e62e403                     // fcmge v3.2d, v0.2d, v2.2d
-	WORD $0x6e60e620                     // fcmge v0.2d, v17.2d, v0.2d
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ee0e701                     // fcmgt v1.2d, v24.2d, v0.2d
-	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
-	WORD $0x6ee1e6c0                     // fcmgt v0.2d, v22.2d, v1.2d
-	WORD $0x6e611ec0                     // bsl v0.16b, v22.16b, v1.16b
-	ADD $128, R2, R8                     // &Capsule.Travel
-	VLD1R (R8), [V1.D2]                  // Capsule.Travel
-	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
-	WORD $0x6ef3e401                     // fcmgt v1.2d, v0.2d, v19.2d
-	WORD $0x6e731c01                     // bsl v1.16b, v0.16b, v19.16b
-	WORD $0x6ee2e420                     // fcmgt v0.2d, v1.2d, v2.2d
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e721c20                     // bsl v0.16b, v1.16b, v18.16b
-	WORD $0x4ee0a881                     // cmlt v1.2d, v4.2d, #0
-	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
-	ADD R7<<0, R0, R8
-	FMOVQ F1, 192(R8)                    // Walker.Dist[i]
-	B vectorDone5
-
-vectorMissed4:
-	ADD R7<<0, R0, R8
-	FMOVQ F15, 192(R8)                   // Walker.Dist[i]
-
-vectorDone5:
-	ADD $16, R7, R7
-	CMP $64, R7
-	BLO vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R0, R7                      // &Walker.Best
-	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 192(R0), F1                    // Walker.Dist
-	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 208(R0), F3                    // Walker.Dist
-	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 224(R0), F4                    // Walker.Dist
-	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 240(R0), F5                    // Walker.Dist
-	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
-	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
-	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
-	FMOVQ 32(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R6), F3                      // Leaf.Faces
-	ADD $12, R0, R7                      // &Walker.Skip
-	VLD1R (R7), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R6), F3                     // Leaf.Faces
-	ADD $12, R0, R6                      // &Walker.Skip
-	VLD1R (R6), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260066                     // fmov w6, s3
-	WORD $0x4e813823                     // zip1 v3.4s, v1.4s, v1.4s
-	WORD $0x4e817821                     // zip2 v1.4s, v1.4s, v1.4s
-	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
-	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
-	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 192(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
-	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 208(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
-	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 224(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 192(R0)                    // Walker.Dist
-	FMOVQ F1, 208(R0)                    // Walker.Dist
-	FMOVQ F4, 224(R0)                    // Walker.Dist
-	FMOVQ F0, 240(R0)                    // Walker.Dist
-	CBZ R6, miss1
-	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
-	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
-	WORD $0x6ee4e453                     // fcmgt v19.2d, v2.2d, v4.2d
-	WORD $0x6ee0e454                     // fcmgt v20.2d, v2.2d, v0.2d
-	WORD $0x4e8618a5                     // uzp1 v5.4s, v5.4s, v6.4s
-	WORD $0x4e941a66                     // uzp1 v6.4s, v19.4s, v20.4s
-	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e71b8a5                     // addv h5, v5.8h
-	WORD $0x1e2600a7                     // fmov w7, s5
-	CBNZ R7, found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R0, R6                      // &Walker.Best
-	VLD1R (R6), [V5.D2]                  // Walker.Best
-	WORD $0x4ee1f466                     // fmin v6.2d, v3.2d, v1.2d
-	WORD $0x4ee4f4c6                     // fmin v6.2d, v6.2d, v4.2d
-	WORD $0x4ee0f4c6                     // fmin v6.2d, v6.2d, v0.2d
-	WORD $0x7ef0f8c6                     // fminp d6, v6.2d
-	FMOVD F6, 48(R0)                     // Walker.Best
-	AND $-8, R3, R3
-	ADD R3<<3, R1, R6
-	WORD $0x4e0804c6                     // dup v6.2d, v6.d[0]
-	WORD $0x4e66e473                     // fcmeq v19.2d, v3.2d, v6.2d
-	WORD $0x4e66e434                     // fcmeq v20.2d, v1.2d, v6.2d
-	WORD $0x4e66e495                     // fcmeq v21.2d, v4.2d, v6.2d
-	WORD $0x4e66e406                     // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e941a73                     // uzp1 v19.4s, v19.4s, v20.4s
-	WORD $0x4e861aa6                     // uzp1 v6.4s, v21.4s, v6.4s
-	WORD $0x4e461a66                     // uzp1 v6.8h, v19.8h, v6.8h
-	WORD $0x4e2a1cc6                     // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e71b8c6                     // addv h6, v6.8h
-	WORD $0x1e2600c7                     // fmov w7, s6
-	RBIT R7, R7
-	CLZ R7, R7
-	MOVWU (R6)(R7<<2), R6                // Leaf.Faces[i]
-	MOVWU 16(R0), R8                     // Walker.Face
-	ORR R7, R3, R3
-	WORD $0x6ee3e4a3                     // fcmgt v3.2d, v5.2d, v3.2d
-	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ee0e4a0                     // fcmgt v0.2d, v5.2d, v0.2d
-	WORD $0x4e811861                     // uzp1 v1.4s, v3.4s, v1.4s
-	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260007                     // fmov w7, s0
-	CMP $0, R7
-	CSEL NE, R6, R8, R8
-	MOVWU 20(R0), R7                     // Walker.Addr
-	CMP R6, R8
-	CSEL LO, R7, R3, R3
-	CMP R6, R8
-	CSEL LO, R8, R6, R6
-	MOVW R6, 16(R0)                      // Walker.Face
-	MOVW R3, 20(R0)                      // Walker.Addr
-	MOVD $1, R3
-
-	// A loop's cursor.
-	MOVD R4, R6
-	MOVD $1, R4
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	ADD R3<<2, R0, R7
-	SUB R3, R6, R8
-	WORD $0x4e040d00                     // dup v0.4s, w8
-	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 608(R7), F3                    // Walker.Keys[i]
-	ADD $52, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 624(R7), F3                    // Walker.Keys[i]
-	ADD $52, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260008                     // fmov w8, s0
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 608(R7), (F0, F1)              // Walker.Keys[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F5, 608(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 624(R7)                    // Walker.Keys[i]
-	ADD R3<<2, R0, R7
-	FLDPQ 256(R7), (F0, F1)              // Walker.Refs[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F3, 256(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 272(R7)                    // Walker.Refs[i]
-	MOVBU (R11)(R8), R7                  // ones[i]
-	ADD R7, R4, R4
-	ADD $8, R3, R3
-	CMP R6, R3
-	BLO cull6
-	B miss1
-
-found2:
 	MOVW R6, 28(R0)                      // Walker.Lanes
 	MOVW R3, 24(R0)                      // Walker.Leaf
 	B stop
@@ -21686,1212 +19340,6 @@ done:
 	MOVW R4, 4(R0)                       // Walker.Top
 	RET
 
-// seekFirstBall3F64NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F64NEON(SB), NOSPLIT, $0-24
-	MOVD $const0_0<>(SB), R0
-	FMOVQ 0(R0), F2                      // a constant
-	MOVD $const100000000_300000002<>(SB), R0
-	FMOVQ 0(R0), F7                      // a constant
-	MOVD $const500000004_700000006<>(SB), R0
-	FMOVQ 0(R0), F8                      // a constant
-	MOVD $constfffffff8fffffff8_fffffff8fffffff8<>(SB), R0
-	FMOVQ 0(R0), F9                      // a constant
-	MOVD $const8000400020001_80004000200010<>(SB), R0
-	FMOVQ 0(R0), F10                     // a constant
-	MOVD $partition8<>(SB), R9
-	MOVD $ones<>(SB), R11
-	MOVD $const8000000000000000_8000000000000000<>(SB), R0
-	FMOVQ 0(R0), F11                     // a constant
-	MOVD $const3feffffffffffff0_3feffffffffffff0<>(SB), R0
-	FMOVQ 0(R0), F12                     // a constant
-	MOVD $const7fffffffffffffff_7fffffffffffffff<>(SB), R0
-	FMOVQ 0(R0), F13                     // a constant
-	MOVD $const3cf0000000000000_3cf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F14                     // a constant
-	MOVD $const7ff0000000000000_7ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F15                     // a constant
-	MOVD $constbcf0000000000000_bcf0000000000000<>(SB), R0
-	FMOVQ 0(R0), F16                     // a constant
-	MOVD $const3ff0000000000000_3ff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F17                     // a constant
-	MOVD $const3cd0000000000000_3cd0000000000000<>(SB), R0
-	FMOVQ 0(R0), F18                     // a constant
-	MOVD $constfff0000000000000_fff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F19                     // a constant
-	MOVD $constbff0000000000000_bff0000000000000<>(SB), R0
-	FMOVQ 0(R0), F20                     // a constant
-	MOVD w+0(FP), R0
-	MOVD slab+8(FP), R1
-	MOVD c+16(FP), R2
-	MOVWU 0(R0), R3                      // Walker.Next
-	MOVWU 4(R0), R4                      // Walker.Top
-	MOVD $0, R5
-	MOVW R5, 28(R0)                      // Walker.Lanes
-
-next:
-	// Open the next node or leaf.
-	CMP $1024, R5
-	BHS done
-	TBNZ $0, R3, leaf
-	ADD $1, R5, R5
-	ADD R3<<3, R1, R6
-	ADD $8, R0, R3                       // &Walker.Mask
-	VLD1R (R3), [V0.S4]                  // Walker.Mask
-	FMOVQ 416(R6), F1                    // Block.Cats
-	WORD $0x4e201c21                     // and v1.16b, v1.16b, v0.16b
-	FMOVQ 432(R6), F3                    // Block.Cats
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x6ea28c23                     // cmeq v3.4s, v1.4s, v2.4s
-	WORD $0x6ea28c04                     // cmeq v4.4s, v0.4s, v2.4s
-
-	// The slab test, on the faces that the move meets first and last.
-	MOVBU 32(R0), R3                     // Walker.Near[0]
-	ADD R3<<3, R6, R3
-	MOVBU 33(R0), R7                     // Walker.Near[1]
-	ADD R7<<3, R6, R7
-	MOVBU 34(R0), R8                     // Walker.Near[2]
-	ADD R8<<3, R6, R8
-	MOVBU 35(R0), R10                    // Walker.Far[0]
-	ADD R10<<3, R6, R10
-	MOVBU 36(R0), R12                    // Walker.Far[1]
-	ADD R12<<3, R6, R12
-	MOVBU 37(R0), R13                    // Walker.Far[2]
-	ADD R13<<3, R6, R13
-	ADD $56, R0, R14                     // &Walker.From[0]
-	VLD1R (R14), [V28.D2]                // Walker.From[0]
-	FMOVQ 0(R3), F0                      // Block.NearX
-	WORD $0x4efcd400                     // fsub v0.2d, v0.2d, v28.2d
-	ADD $104, R0, R14                    // &Walker.InvNear[0]
-	VLD1R (R14), [V29.D2]                // Walker.InvNear[0]
-	WORD $0x6e7ddc00                     // fmul v0.2d, v0.2d, v29.2d
-	ADD $40, R0, R14                     // &Walker.Start
-	VLD1R (R14), [V1.D2]                 // Walker.Start
-	WORD $0x6ee1e415                     // fcmgt v21.2d, v0.2d, v1.2d
-	WORD $0x6e611c15                     // bsl v21.16b, v0.16b, v1.16b
-	ADD $80, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V22.D2]                // Walker.To[0]
-	FMOVQ 0(R10), F0                     // Block.FarX
-	WORD $0x4ef6d400                     // fsub v0.2d, v0.2d, v22.2d
-	ADD $128, R0, R14                    // &Walker.InvFar[0]
-	VLD1R (R14), [V26.D2]                // Walker.InvFar[0]
-	WORD $0x6e7adc05                     // fmul v5.2d, v0.2d, v26.2d
-	ADD $48, R0, R14                     // &Walker.Best
-	VLD1R (R14), [V6.D2]                 // Walker.Best
-	WORD $0x6ee5e4c0                     // fcmgt v0.2d, v6.2d, v5.2d
-	WORD $0x6e661ca0                     // bsl v0.16b, v5.16b, v6.16b
-	ADD $64, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V24.D2]                // Walker.From[1]
-	FMOVQ 0(R7), F5                      // Block.NearY
-	WORD $0x4ef8d4a5                     // fsub v5.2d, v5.2d, v24.2d
-	ADD $112, R0, R14                    // &Walker.InvNear[1]
-	VLD1R (R14), [V23.D2]                // Walker.InvNear[1]
-	WORD $0x6e77dcb9                     // fmul v25.2d, v5.2d, v23.2d
-	WORD $0x6ef5e725                     // fcmgt v5.2d, v25.2d, v21.2d
-	WORD $0x6e751f25                     // bsl v5.16b, v25.16b, v21.16b
-	ADD $88, R0, R14                     // &Walker.To[1]
-	VLD1R (R14), [V25.D2]                // Walker.To[1]
-	FMOVQ 0(R12), F21                    // Block.FarY
-	WORD $0x4ef9d6b5                     // fsub v21.2d, v21.2d, v25.2d
-	ADD $136, R0, R14                    // &Walker.InvFar[1]
-	VLD1R (R14), [V27.D2]                // Walker.InvFar[1]
-	WORD $0x6e7bdeb5                     // fmul v21.2d, v21.2d, v27.2d
-	WORD $0x6ef5e41e                     // fcmgt v30.2d, v0.2d, v21.2d
-	WORD $0x6e601ebe                     // bsl v30.16b, v21.16b, v0.16b
-	ADD $72, R0, R14                     // &Walker.From[2]
-	VLD1R (R14), [V21.D2]                // Walker.From[2]
-	FMOVQ 0(R8), F0                      // Block.NearZ
-	WORD $0x4ef5d400                     // fsub v0.2d, v0.2d, v21.2d
-	ADD $120, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvNear[2]
-	WORD $0x6e7fdc1f                     // fmul v31.2d, v0.2d, v31.2d
-	WORD $0x6ee5e7e0                     // fcmgt v0.2d, v31.2d, v5.2d
-	WORD $0x6e651fe0                     // bsl v0.16b, v31.16b, v5.16b
-	ADD $96, R0, R14                     // &Walker.To[2]
-	VLD1R (R14), [V5.D2]                 // Walker.To[2]
-	FMOVQ 0(R13), F31                    // Block.FarZ
-	WORD $0x4ee5d7e5                     // fsub v5.2d, v31.2d, v5.2d
-	ADD $144, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvFar[2]
-	WORD $0x6e7fdca5                     // fmul v5.2d, v5.2d, v31.2d
-	WORD $0x6ee5e7df                     // fcmgt v31.2d, v30.2d, v5.2d
-	WORD $0x6e7e1cbf                     // bsl v31.16b, v5.16b, v30.16b
-	WORD $0x6effe405                     // fcmgt v5.2d, v0.2d, v31.2d
-	FMOVQ 16(R3), F30                    // Block.NearX
-	WORD $0x4efcd7de                     // fsub v30.2d, v30.2d, v28.2d
-	WORD $0x6e7ddfdf                     // fmul v31.2d, v30.2d, v29.2d
-	WORD $0x6ee1e7fe                     // fcmgt v30.2d, v31.2d, v1.2d
-	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
-	FMOVQ 16(R10), F31                   // Block.FarX
-	WORD $0x4ef6d7f6                     // fsub v22.2d, v31.2d, v22.2d
-	WORD $0x6e7adedf                     // fmul v31.2d, v22.2d, v26.2d
-	WORD $0x6effe4d6                     // fcmgt v22.2d, v6.2d, v31.2d
-	WORD $0x6e661ff6                     // bsl v22.16b, v31.16b, v6.16b
-	FMOVQ 16(R7), F31                    // Block.NearY
-	WORD $0x4ef8d7f8                     // fsub v24.2d, v31.2d, v24.2d
-	WORD $0x6e77df1f                     // fmul v31.2d, v24.2d, v23.2d
-	WORD $0x6efee7f8                     // fcmgt v24.2d, v31.2d, v30.2d
-	WORD $0x6e7e1ff8                     // bsl v24.16b, v31.16b, v30.16b
-	FMOVQ 16(R12), F30                   // Block.FarY
-	WORD $0x4ef9d7de                     // fsub v30.2d, v30.2d, v25.2d
-	WORD $0x6e7bdfdf                     // fmul v31.2d, v30.2d, v27.2d
-	WORD $0x6effe6de                     // fcmgt v30.2d, v22.2d, v31.2d
-	WORD $0x6e761ffe                     // bsl v30.16b, v31.16b, v22.16b
-	FMOVQ 16(R8), F22                    // Block.NearZ
-	WORD $0x4ef5d6d6                     // fsub v22.2d, v22.2d, v21.2d
-	ADD $120, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvNear[2]
-	WORD $0x6e7fdedf                     // fmul v31.2d, v22.2d, v31.2d
-	WORD $0x6ef8e7f6                     // fcmgt v22.2d, v31.2d, v24.2d
-	WORD $0x6e781ff6                     // bsl v22.16b, v31.16b, v24.16b
-	ADD $96, R0, R14                     // &Walker.To[2]
-	VLD1R (R14), [V24.D2]                // Walker.To[2]
-	FMOVQ 16(R13), F31                   // Block.FarZ
-	WORD $0x4ef8d7f8                     // fsub v24.2d, v31.2d, v24.2d
-	ADD $144, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvFar[2]
-	WORD $0x6e7fdf18                     // fmul v24.2d, v24.2d, v31.2d
-	WORD $0x6ef8e7df                     // fcmgt v31.2d, v30.2d, v24.2d
-	WORD $0x6e7e1f1f                     // bsl v31.16b, v24.16b, v30.16b
-	WORD $0x6effe6d8                     // fcmgt v24.2d, v22.2d, v31.2d
-	FMOVQ 32(R3), F30                    // Block.NearX
-	WORD $0x4efcd7de                     // fsub v30.2d, v30.2d, v28.2d
-	WORD $0x6e7ddfdf                     // fmul v31.2d, v30.2d, v29.2d
-	WORD $0x6ee1e7fe                     // fcmgt v30.2d, v31.2d, v1.2d
-	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
-	FMOVQ 32(R10), F1                    // Block.FarX
-	ADD $80, R0, R14                     // &Walker.To[0]
-	VLD1R (R14), [V31.D2]                // Walker.To[0]
-	WORD $0x4effd421                     // fsub v1.2d, v1.2d, v31.2d
-	WORD $0x6e7adc3f                     // fmul v31.2d, v1.2d, v26.2d
-	WORD $0x6effe4c1                     // fcmgt v1.2d, v6.2d, v31.2d
-	WORD $0x6e661fe1                     // bsl v1.16b, v31.16b, v6.16b
-	FMOVQ 32(R7), F6                     // Block.NearY
-	ADD $64, R0, R14                     // &Walker.From[1]
-	VLD1R (R14), [V31.D2]                // Walker.From[1]
-	WORD $0x4effd4c6                     // fsub v6.2d, v6.2d, v31.2d
-	WORD $0x6e77dcdf                     // fmul v31.2d, v6.2d, v23.2d
-	WORD $0x6efee7e6                     // fcmgt v6.2d, v31.2d, v30.2d
-	WORD $0x6e7e1fe6                     // bsl v6.16b, v31.16b, v30.16b
-	FMOVQ 32(R12), F30                   // Block.FarY
-	WORD $0x4ef9d7de                     // fsub v30.2d, v30.2d, v25.2d
-	WORD $0x6e7bdfdf                     // fmul v31.2d, v30.2d, v27.2d
-	WORD $0x6effe43e                     // fcmgt v30.2d, v1.2d, v31.2d
-	WORD $0x6e611ffe                     // bsl v30.16b, v31.16b, v1.16b
-	FMOVQ 32(R8), F1                     // Block.NearZ
-	WORD $0x4ef5d421                     // fsub v1.2d, v1.2d, v21.2d
-	ADD $120, R0, R14                    // &Walker.InvNear[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvNear[2]
-	WORD $0x6e7fdc3f                     // fmul v31.2d, v1.2d, v31.2d
-	WORD $0x6ee6e7e1                     // fcmgt v1.2d, v31.2d, v6.2d
-	WORD $0x6e661fe1                     // bsl v1.16b, v31.16b, v6.16b
-	ADD $96, R0, R14                     // &Walker.To[2]
-	VLD1R (R14), [V6.D2]                 // Walker.To[2]
-	FMOVQ 32(R13), F31                   // Block.FarZ
-	WORD $0x4ee6d7e6                     // fsub v6.2d, v31.2d, v6.2d
-	ADD $144, R0, R14                    // &Walker.InvFar[2]
-	VLD1R (R14), [V31.D2]                // Walker.InvFar[2]
-	WORD $0x6e7fdcc6                     // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6ee6e7df                     // fcmgt v31.2d, v30.2d, v6.2d
-	WORD $0x6e7e1cdf                     // bsl v31.16b, v6.16b, v30.16b
-	WORD $0x6effe426                     // fcmgt v6.2d, v1.2d, v31.2d
-	FMOVQ 48(R3), F30                    // Block.NearX
-	WORD $0x4efcd7dc                     // fsub v28.2d, v30.2d, v28.2d
-	WORD $0x6e7ddf9d                     // fmul v29.2d, v28.2d, v29.2d
-	ADD $40, R0, R3                      // &Walker.Start
-	VLD1R (R3), [V30.D2]                 // Walker.Start
-	WORD $0x6efee7bc                     // fcmgt v28.2d, v29.2d, v30.2d
-	WORD $0x6e7e1fbc                     // bsl v28.16b, v29.16b, v30.16b
-	FMOVQ 48(R10), F29                   // Block.FarX
-	ADD $80, R0, R3                      // &Walker.To[0]
-	VLD1R (R3), [V30.D2]                 // Walker.To[0]
-	WORD $0x4efed7bd                     // fsub v29.2d, v29.2d, v30.2d
-	WORD $0x6e7adfbd                     // fmul v29.2d, v29.2d, v26.2d
-	ADD $48, R0, R3                      // &Walker.Best
-	VLD1R (R3), [V30.D2]                 // Walker.Best
-	WORD $0x6efde7da                     // fcmgt v26.2d, v30.2d, v29.2d
-	WORD $0x6e7e1fba                     // bsl v26.16b, v29.16b, v30.16b
-	FMOVQ 48(R7), F29                    // Block.NearY
-	ADD $64, R0, R3                      // &Walker.From[1]
-	VLD1R (R3), [V30.D2]                 // Walker.From[1]
-	WORD $0x4efed7bd                     // fsub v29.2d, v29.2d, v30.2d
-	WORD $0x6e77dfbd                     // fmul v29.2d, v29.2d, v23.2d
-	WORD $0x6efce7b7                     // fcmgt v23.2d, v29.2d, v28.2d
-	WORD $0x6e7c1fb7                     // bsl v23.16b, v29.16b, v28.16b
-	FMOVQ 48(R12), F28                   // Block.FarY
-	WORD $0x4ef9d799                     // fsub v25.2d, v28.2d, v25.2d
-	WORD $0x6e7bdf3b                     // fmul v27.2d, v25.2d, v27.2d
-	WORD $0x6efbe759                     // fcmgt v25.2d, v26.2d, v27.2d
-	WORD $0x6e7a1f79                     // bsl v25.16b, v27.16b, v26.16b
-	FMOVQ 48(R8), F26                    // Block.NearZ
-	WORD $0x4ef5d755                     // fsub v21.2d, v26.2d, v21.2d
-	ADD $120, R0, R3                     // &Walker.InvNear[2]
-	VLD1R (R3), [V26.D2]                 // Walker.InvNear[2]
-	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
-	WORD $0x6ef7e755                     // fcmgt v21.2d, v26.2d, v23.2d
-	WORD $0x6e771f55                     // bsl v21.16b, v26.16b, v23.16b
-	FMOVQ 48(R13), F23                   // Block.FarZ
-	ADD $96, R0, R3                      // &Walker.To[2]
-	VLD1R (R3), [V26.D2]                 // Walker.To[2]
-	WORD $0x4efad6f7                     // fsub v23.2d, v23.2d, v26.2d
-	ADD $144, R0, R3                     // &Walker.InvFar[2]
-	VLD1R (R3), [V26.D2]                 // Walker.InvFar[2]
-	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
-	WORD $0x6ef7e73a                     // fcmgt v26.2d, v25.2d, v23.2d
-	WORD $0x6e791efa                     // bsl v26.16b, v23.16b, v25.16b
-	WORD $0x6efae6b7                     // fcmgt v23.2d, v21.2d, v26.2d
-	WORD $0x4e9858a5                     // uzp2 v5.4s, v5.4s, v24.4s
-	WORD $0x4e9758c6                     // uzp2 v6.4s, v6.4s, v23.4s
-	WORD $0x4e965800                     // uzp2 v0.4s, v0.4s, v22.4s
-	WORD $0x4e955821                     // uzp2 v1.4s, v1.4s, v21.4s
-
-	// Take the nearest child that passes.
-	WORD $0x4ea71c63                     // orr v3.16b, v3.16b, v7.16b
-	WORD $0x4ea81c84                     // orr v4.16b, v4.16b, v8.16b
-	WORD $0x4e291c15                     // and v21.16b, v0.16b, v9.16b
-	WORD $0x4e291c36                     // and v22.16b, v1.16b, v9.16b
-	WORD $0x4ea31ea3                     // orr v3.16b, v21.16b, v3.16b
-	WORD $0x4ea41ec4                     // orr v4.16b, v22.16b, v4.16b
-	WORD $0x4ea51c63                     // orr v3.16b, v3.16b, v5.16b
-	WORD $0x4ea61c84                     // orr v4.16b, v4.16b, v6.16b
-	WORD $0x6ea46c65                     // umin v5.4s, v3.4s, v4.4s
-	WORD $0x6eb1a8a5                     // uminv s5, v5.4s
-	WORD $0x1e2600a7                     // fmov w7, s5
-	WORD $0x4e0404a5                     // dup v5.4s, v5.s[0]
-	AND $7, R7, R3
-	LSR $31, R7, R7
-	WORD $0x4ea53463                     // cmgt v3.4s, v3.4s, v5.4s
-	WORD $0x4ea53484                     // cmgt v4.4s, v4.4s, v5.4s
-	WORD $0x4e441863                     // uzp1 v3.8h, v3.8h, v4.8h
-	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260068                     // fmov w8, s3
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R10
-	FMOVQ F5, 656(R10)                   // Walker.Keys[i]
-	FMOVQ F0, 672(R10)                   // Walker.Keys[i]
-	ADD R4<<2, R0, R10
-	MOVWU 300(R10), R10                  // Walker.Refs[i]
-	ADD R3<<2, R6, R3
-	MOVWU 384(R3), R3                    // Block.Refs[i]
-	FLDPQ 384(R6), (F0, F1)              // Block.Refs
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R6
-	FMOVQ F3, 304(R6)                    // Walker.Refs[i]
-	FMOVQ F0, 320(R6)                    // Walker.Refs[i]
-	CMP $0, R7
-	CSEL NE, R10, R3, R3
-	SUB R7, R4, R4
-	MOVBU (R11)(R8), R6                  // ones[i]
-	ADD R6, R4, R4
-	B next
-
-leaf:
-	// Test the faces of a leaf.
-	TBNZ $1, R3, done
-	ADD $16, R5, R5
-	ADD R3<<3, R1, R6
-	SUB $8, R6, R6
-	MOVD $0, R7
-
-vector3:
-	ADD R7<<0, R6, R8
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	FMOVQ 64(R8), F0                     // Leaf.X0
-	FMOVQ 128(R8), F1                    // Leaf.X1
-	WORD $0x6ee0e423                     // fcmgt v3.2d, v1.2d, v0.2d
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	FMOVQ 192(R8), F4                    // Leaf.X2
-	WORD $0x6ee3e485                     // fcmgt v5.2d, v4.2d, v3.2d
-	WORD $0x6e641c65                     // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ee4e461                     // fcmgt v1.2d, v3.2d, v4.2d
-	WORD $0x6e641c61                     // bsl v1.16b, v3.16b, v4.16b
-	ADD $104, R0, R10                    // &Walker.InvNear[0]
-	VLD1R (R10), [V3.D2]                 // Walker.InvNear[0]
-	WORD $0x4ee0a864                     // cmlt v4.2d, v3.2d, #0
-	WORD $0x6e651c24                     // bsl v4.16b, v1.16b, v5.16b
-	WORD $0x4ee0a866                     // cmlt v6.2d, v3.2d, #0
-	WORD $0x6e611ca6                     // bsl v6.16b, v5.16b, v1.16b
-	ADD $56, R0, R10                     // &Walker.From[0]
-	VLD1R (R10), [V1.D2]                 // Walker.From[0]
-	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x6e63dc21                     // fmul v1.2d, v1.2d, v3.2d
-	ADD $40, R0, R10                     // &Walker.Start
-	VLD1R (R10), [V3.D2]                 // Walker.Start
-	WORD $0x6ee3e424                     // fcmgt v4.2d, v1.2d, v3.2d
-	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
-	ADD $80, R0, R10                     // &Walker.To[0]
-	VLD1R (R10), [V1.D2]                 // Walker.To[0]
-	WORD $0x4ee1d4c1                     // fsub v1.2d, v6.2d, v1.2d
-	ADD $128, R0, R10                    // &Walker.InvFar[0]
-	VLD1R (R10), [V3.D2]                 // Walker.InvFar[0]
-	WORD $0x6e63dc21                     // fmul v1.2d, v1.2d, v3.2d
-	ADD $48, R0, R10                     // &Walker.Best
-	VLD1R (R10), [V3.D2]                 // Walker.Best
-	WORD $0x6ee1e465                     // fcmgt v5.2d, v3.2d, v1.2d
-	WORD $0x6e631c25                     // bsl v5.16b, v1.16b, v3.16b
-	FMOVQ 256(R8), F1                    // Leaf.Y0
-	FMOVQ 320(R8), F3                    // Leaf.Y1
-	WORD $0x6ee1e466                     // fcmgt v6.2d, v3.2d, v1.2d
-	WORD $0x6e631c26                     // bsl v6.16b, v1.16b, v3.16b
-	FMOVQ 384(R8), F21                   // Leaf.Y2
-	WORD $0x6ee6e6b6                     // fcmgt v22.2d, v21.2d, v6.2d
-	WORD $0x6e751cd6                     // bsl v22.16b, v6.16b, v21.16b
-	WORD $0x6ee3e426                     // fcmgt v6.2d, v1.2d, v3.2d
-	WORD $0x6e631c26                     // bsl v6.16b, v1.16b, v3.16b
-	WORD $0x6ef5e4c3                     // fcmgt v3.2d, v6.2d, v21.2d
-	WORD $0x6e751cc3                     // bsl v3.16b, v6.16b, v21.16b
-	ADD $112, R0, R10                    // &Walker.InvNear[1]
-	VLD1R (R10), [V6.D2]                 // Walker.InvNear[1]
-	WORD $0x4ee0a8d5                     // cmlt v21.2d, v6.2d, #0
-	WORD $0x6e761c75                     // bsl v21.16b, v3.16b, v22.16b
-	WORD $0x4ee0a8d7                     // cmlt v23.2d, v6.2d, #0
-	WORD $0x6e631ed7                     // bsl v23.16b, v22.16b, v3.16b
-	ADD $64, R0, R10                     // &Walker.From[1]
-	VLD1R (R10), [V3.D2]                 // Walker.From[1]
-	WORD $0x4ee3d6a3                     // fsub v3.2d, v21.2d, v3.2d
-	WORD $0x6e66dc63                     // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6ee4e466                     // fcmgt v6.2d, v3.2d, v4.2d
-	WORD $0x6e641c66                     // bsl v6.16b, v3.16b, v4.16b
-	ADD $88, R0, R10                     // &Walker.To[1]
-	VLD1R (R10), [V3.D2]                 // Walker.To[1]
-	WORD $0x4ee3d6e3                     // fsub v3.2d, v23.2d, v3.2d
-	ADD $136, R0, R10                    // &Walker.InvFar[1]
-	VLD1R (R10), [V4.D2]                 // Walker.InvFar[1]
-	WORD $0x6e64dc63                     // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6ee3e4a4                     // fcmgt v4.2d, v5.2d, v3.2d
-	WORD $0x6e651c64                     // bsl v4.16b, v3.16b, v5.16b
-	FMOVQ 448(R8), F3                    // Leaf.Z0
-	FMOVQ 512(R8), F5                    // Leaf.Z1
-	WORD $0x6ee3e4b5                     // fcmgt v21.2d, v5.2d, v3.2d
-	WORD $0x6e651c75                     // bsl v21.16b, v3.16b, v5.16b
-	FMOVQ 576(R8), F22                   // Leaf.Z2
-	WORD $0x6ef5e6d7                     // fcmgt v23.2d, v22.2d, v21.2d
-	WORD $0x6e761eb7                     // bsl v23.16b, v21.16b, v22.16b
-	WORD $0x6ee5e475                     // fcmgt v21.2d, v3.2d, v5.2d
-	WORD $0x6e651c75                     // bsl v21.16b, v3.16b, v5.16b
-	WORD $0x6ef6e6a5                     // fcmgt v5.2d, v21.2d, v22.2d
-	WORD $0x6e761ea5                     // bsl v5.16b, v21.16b, v22.16b
-	ADD $120, R0, R10                    // &Walker.InvNear[2]
-	VLD1R (R10), [V21.D2]                // Walker.InvNear[2]
-	WORD $0x4ee0aab6                     // cmlt v22.2d, v21.2d, #0
-	WORD $0x6e771cb6                     // bsl v22.16b, v5.16b, v23.16b
-	WORD $0x4ee0aab8                     // cmlt v24.2d, v21.2d, #0
-	WORD $0x6e651ef8                     // bsl v24.16b, v23.16b, v5.16b
-	ADD $72, R0, R10                     // &Walker.From[2]
-	VLD1R (R10), [V5.D2]                 // Walker.From[2]
-	WORD $0x4ee5d6c5                     // fsub v5.2d, v22.2d, v5.2d
-	WORD $0x6e75dca5                     // fmul v5.2d, v5.2d, v21.2d
-	WORD $0x6ee6e4b5                     // fcmgt v21.2d, v5.2d, v6.2d
-	WORD $0x6e661cb5                     // bsl v21.16b, v5.16b, v6.16b
-	ADD $96, R0, R10                     // &Walker.To[2]
-	VLD1R (R10), [V5.D2]                 // Walker.To[2]
-	WORD $0x4ee5d705                     // fsub v5.2d, v24.2d, v5.2d
-	ADD $144, R0, R10                    // &Walker.InvFar[2]
-	VLD1R (R10), [V6.D2]                 // Walker.InvFar[2]
-	WORD $0x6e66dca5                     // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x6ee5e486                     // fcmgt v6.2d, v4.2d, v5.2d
-	WORD $0x6e641ca6                     // bsl v6.16b, v5.16b, v4.16b
-	WORD $0x6e75e4c4                     // fcmge v4.2d, v6.2d, v21.2d
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	FMOVQ 640(R8), F5                    // Leaf.NormalX
-	WORD $0x6e65dca6                     // fmul v6.2d, v5.2d, v5.2d
-	FMOVQ 704(R8), F22                   // Leaf.NormalY
-	WORD $0x6e76ded7                     // fmul v23.2d, v22.2d, v22.2d
-	WORD $0x4e77d4c6                     // fadd v6.2d, v6.2d, v23.2d
-	FMOVQ 768(R8), F23                   // Leaf.NormalZ
-	WORD $0x6e77def8                     // fmul v24.2d, v23.2d, v23.2d
-	WORD $0x4e78d4c6                     // fadd v6.2d, v6.2d, v24.2d
-	WORD $0x6ee1f8c6                     // fsqrt v6.2d, v6.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V24.D2]                // Capsule.Z[0]
-	WORD $0x6e78dcb8                     // fmul v24.2d, v5.2d, v24.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V25.D2]                // Capsule.Z[1]
-	WORD $0x6e79ded9                     // fmul v25.2d, v22.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V25.D2]                // Capsule.Z[2]
-	WORD $0x6e79def9                     // fmul v25.2d, v23.2d, v25.2d
-	WORD $0x4e79d718                     // fadd v24.2d, v24.2d, v25.2d
-	VLD1R (R2), [V25.D2]                 // Capsule.A[0]
-	WORD $0x4ee0d73a                     // fsub v26.2d, v25.2d, v0.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V27.D2]                // Capsule.A[1]
-	WORD $0x4ee1d77b                     // fsub v27.2d, v27.2d, v1.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V28.D2]                // Capsule.A[2]
-	WORD $0x4ee3d79c                     // fsub v28.2d, v28.2d, v3.2d
-	WORD $0x6e7adca5                     // fmul v5.2d, v5.2d, v26.2d
-	WORD $0x6e7bded6                     // fmul v22.2d, v22.2d, v27.2d
-	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
-	WORD $0x6e7cdef6                     // fmul v22.2d, v23.2d, v28.2d
-	WORD $0x4e76d4a5                     // fadd v5.2d, v5.2d, v22.2d
-	WORD $0x4e62e716                     // fcmeq v22.2d, v24.2d, v2.2d
-	WORD $0x6ee2e717                     // fcmgt v23.2d, v24.2d, v2.2d
-	WORD $0x6ee5e45a                     // fcmgt v26.2d, v2.2d, v5.2d
-	WORD $0x4e3a1eda                     // and v26.16b, v22.16b, v26.16b
-	WORD $0x4eba1ef7                     // orr v23.16b, v23.16b, v26.16b
-	WORD $0x4e2b1ef7                     // and v23.16b, v23.16b, v11.16b
-	WORD $0x6e371ca5                     // eor v5.16b, v5.16b, v23.16b
-	ADD $160, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V23.D2]                // Capsule.Radius
-	WORD $0x6e66def7                     // fmul v23.2d, v23.2d, v6.2d
-	WORD $0x6e6cdefa                     // fmul v26.2d, v23.2d, v12.2d
-	WORD $0x4ef7d4b7                     // fsub v23.2d, v5.2d, v23.2d
-	WORD $0x4e2d1f18                     // and v24.16b, v24.16b, v13.16b
-	WORD $0x6e78fef7                     // fdiv v23.2d, v23.2d, v24.2d
-	WORD $0x6e2b1f58                     // eor v24.16b, v26.16b, v11.16b
-	WORD $0x6ee5e718                     // fcmgt v24.2d, v24.2d, v5.2d
-	WORD $0x6ee2e4db                     // fcmgt v27.2d, v6.2d, v2.2d
-	WORD $0x6e7ae4a5                     // fcmge v5.2d, v5.2d, v26.2d
-	WORD $0x4e3b1ed6                     // and v22.16b, v22.16b, v27.16b
-	WORD $0x4e251ec5                     // and v5.16b, v22.16b, v5.16b
-	ADD $168, R2, R10                    // &Capsule.Travel
-	VLD1R (R10), [V22.D2]                // Capsule.Travel
-	WORD $0x6ef6e6f6                     // fcmgt v22.2d, v23.2d, v22.2d
-	WORD $0x4ea51f05                     // orr v5.16b, v24.16b, v5.16b
-	WORD $0x4eb61ca5                     // orr v5.16b, v5.16b, v22.16b
-	WORD $0x4e651c84                     // bic v4.16b, v4.16b, v5.16b
-	WORD $0x4e441885                     // uzp1 v5.8h, v4.8h, v4.8h
-	WORD $0x9e6600aa                     // fmov x10, d5
-	CBZ R10, vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	WORD $0x4ef9d400                     // fsub v0.2d, v0.2d, v25.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V5.D2]                 // Capsule.A[1]
-	WORD $0x4ee5d421                     // fsub v1.2d, v1.2d, v5.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V22.D2]                // Capsule.A[2]
-	WORD $0x4ef6d463                     // fsub v3.2d, v3.2d, v22.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V24.D2]                // Capsule.Z[0]
-	WORD $0x6e78dc18                     // fmul v24.2d, v0.2d, v24.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V26.D2]                // Capsule.Z[1]
-	WORD $0x6e7adc3a                     // fmul v26.2d, v1.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V26.D2]                // Capsule.Z[2]
-	WORD $0x6e7adc7a                     // fmul v26.2d, v3.2d, v26.2d
-	WORD $0x4e7ad718                     // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4e2d1f1a                     // and v26.16b, v24.16b, v13.16b
-	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V26.D2]                // Capsule.Y[0]
-	WORD $0x6e7adc1a                     // fmul v26.2d, v0.2d, v26.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V28.D2]                // Capsule.Y[1]
-	WORD $0x6e7cdc3c                     // fmul v28.2d, v1.2d, v28.2d
-	WORD $0x4e7cd75a                     // fadd v26.2d, v26.2d, v28.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V28.D2]                // Capsule.Y[2]
-	WORD $0x6e7cdc7c                     // fmul v28.2d, v3.2d, v28.2d
-	WORD $0x4e7cd75a                     // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x4e2d1f5c                     // and v28.16b, v26.16b, v13.16b
-	WORD $0x6efbe79d                     // fcmgt v29.2d, v28.2d, v27.2d
-	WORD $0x6e7b1f9d                     // bsl v29.16b, v28.16b, v27.16b
-	ADD $48, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V27.D2]                // Capsule.X[0]
-	WORD $0x6e7bdc00                     // fmul v0.2d, v0.2d, v27.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V27.D2]                // Capsule.X[1]
-	WORD $0x6e7bdc21                     // fmul v1.2d, v1.2d, v27.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	ADD $64, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V1.D2]                 // Capsule.X[2]
-	WORD $0x6e61dc61                     // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e2d1c01                     // and v1.16b, v0.16b, v13.16b
-	WORD $0x6efde423                     // fcmgt v3.2d, v1.2d, v29.2d
-	WORD $0x6e7d1c23                     // bsl v3.16b, v1.16b, v29.16b
-	FMOVQ 128(R8), F1                    // Leaf.X1
-	WORD $0x4ef9d421                     // fsub v1.2d, v1.2d, v25.2d
-	FMOVQ 320(R8), F25                   // Leaf.Y1
-	WORD $0x4ee5d725                     // fsub v5.2d, v25.2d, v5.2d
-	FMOVQ 512(R8), F25                   // Leaf.Z1
-	WORD $0x4ef6d736                     // fsub v22.2d, v25.2d, v22.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V25.D2]                // Capsule.Z[0]
-	WORD $0x6e79dc39                     // fmul v25.2d, v1.2d, v25.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V27.D2]                // Capsule.Z[1]
-	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
-	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V27.D2]                // Capsule.Z[2]
-	WORD $0x6e7bdedb                     // fmul v27.2d, v22.2d, v27.2d
-	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x4e2d1f3b                     // and v27.16b, v25.16b, v13.16b
-	WORD $0x6ee3e77c                     // fcmgt v28.2d, v27.2d, v3.2d
-	WORD $0x6e631f7c                     // bsl v28.16b, v27.16b, v3.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V3.D2]                 // Capsule.Y[0]
-	WORD $0x6e63dc23                     // fmul v3.2d, v1.2d, v3.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V27.D2]                // Capsule.Y[1]
-	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
-	WORD $0x4e7bd463                     // fadd v3.2d, v3.2d, v27.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V27.D2]                // Capsule.Y[2]
-	WORD $0x6e7bdedb                     // fmul v27.2d, v22.2d, v27.2d
-	WORD $0x4e7bd463                     // fadd v3.2d, v3.2d, v27.2d
-	WORD $0x4e2d1c7b                     // and v27.16b, v3.16b, v13.16b
-	WORD $0x6efce77d                     // fcmgt v29.2d, v27.2d, v28.2d
-	WORD $0x6e7c1f7d                     // bsl v29.16b, v27.16b, v28.16b
-	ADD $48, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V27.D2]                // Capsule.X[0]
-	WORD $0x6e7bdc21                     // fmul v1.2d, v1.2d, v27.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V27.D2]                // Capsule.X[1]
-	WORD $0x6e7bdca5                     // fmul v5.2d, v5.2d, v27.2d
-	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	ADD $64, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V5.D2]                 // Capsule.X[2]
-	WORD $0x6e65dec5                     // fmul v5.2d, v22.2d, v5.2d
-	WORD $0x4e65d421                     // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e2d1c25                     // and v5.16b, v1.16b, v13.16b
-	WORD $0x6efde4b6                     // fcmgt v22.2d, v5.2d, v29.2d
-	WORD $0x6e7d1cb6                     // bsl v22.16b, v5.16b, v29.16b
-	FMOVQ 192(R8), F5                    // Leaf.X2
-	VLD1R (R2), [V27.D2]                 // Capsule.A[0]
-	WORD $0x4efbd4a5                     // fsub v5.2d, v5.2d, v27.2d
-	FMOVQ 384(R8), F27                   // Leaf.Y2
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V28.D2]                // Capsule.A[1]
-	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
-	FMOVQ 576(R8), F28                   // Leaf.Z2
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V29.D2]                // Capsule.A[2]
-	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V29.D2]                // Capsule.Z[0]
-	WORD $0x6e7ddcbd                     // fmul v29.2d, v5.2d, v29.2d
-	FMOVQ F4, 688(R2)                    // Capsule.Spills[0]
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V4.D2]                 // Capsule.Z[1]
-	WORD $0x6e64df64                     // fmul v4.2d, v27.2d, v4.2d
-	FMOVQ F21, 704(R2)                   // Capsule.Spills[1]
-	WORD $0x4e64d7a4                     // fadd v4.2d, v29.2d, v4.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V21.D2]                // Capsule.Z[2]
-	WORD $0x6e75df95                     // fmul v21.2d, v28.2d, v21.2d
-	WORD $0x4e75d484                     // fadd v4.2d, v4.2d, v21.2d
-	WORD $0x4e2d1c95                     // and v21.16b, v4.16b, v13.16b
-	WORD $0x6ef6e6bd                     // fcmgt v29.2d, v21.2d, v22.2d
-	WORD $0x6e761ebd                     // bsl v29.16b, v21.16b, v22.16b
-	ADD $72, R2, R10                     // &Capsule.Y[0]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[0]
-	WORD $0x6e75dcb5                     // fmul v21.2d, v5.2d, v21.2d
-	ADD $80, R2, R10                     // &Capsule.Y[1]
-	VLD1R (R10), [V22.D2]                // Capsule.Y[1]
-	WORD $0x6e76df76                     // fmul v22.2d, v27.2d, v22.2d
-	FMOVQ F6, 720(R2)                    // Capsule.Spills[2]
-	WORD $0x4e76d6a6                     // fadd v6.2d, v21.2d, v22.2d
-	ADD $88, R2, R10                     // &Capsule.Y[2]
-	VLD1R (R10), [V21.D2]                // Capsule.Y[2]
-	WORD $0x6e75df95                     // fmul v21.2d, v28.2d, v21.2d
-	WORD $0x4e75d4c6                     // fadd v6.2d, v6.2d, v21.2d
-	WORD $0x4e2d1cd5                     // and v21.16b, v6.16b, v13.16b
-	WORD $0x6efde6b6                     // fcmgt v22.2d, v21.2d, v29.2d
-	WORD $0x6e7d1eb6                     // bsl v22.16b, v21.16b, v29.16b
-	ADD $48, R2, R10                     // &Capsule.X[0]
-	VLD1R (R10), [V21.D2]                // Capsule.X[0]
-	WORD $0x6e75dca5                     // fmul v5.2d, v5.2d, v21.2d
-	ADD $56, R2, R10                     // &Capsule.X[1]
-	VLD1R (R10), [V21.D2]                // Capsule.X[1]
-	WORD $0x6e75df75                     // fmul v21.2d, v27.2d, v21.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	ADD $64, R2, R10                     // &Capsule.X[2]
-	VLD1R (R10), [V21.D2]                // Capsule.X[2]
-	WORD $0x6e75df95                     // fmul v21.2d, v28.2d, v21.2d
-	WORD $0x4e75d4a5                     // fadd v5.2d, v5.2d, v21.2d
-	WORD $0x4e2d1cb5                     // and v21.16b, v5.16b, v13.16b
-	WORD $0x6ef6e6bb                     // fcmgt v27.2d, v21.2d, v22.2d
-	WORD $0x6e761ebb                     // bsl v27.16b, v21.16b, v22.16b
-	ADD $152, R2, R10                    // &Capsule.Length
-	VLD1R (R10), [V21.D2]                // Capsule.Length
-	WORD $0x4e75d775                     // fadd v21.2d, v27.2d, v21.2d
-	WORD $0x6e6edeb6                     // fmul v22.2d, v21.2d, v14.2d
-	ADD $160, R2, R10                    // &Capsule.Radius
-	VLD1R (R10), [V27.D2]                // Capsule.Radius
-	WORD $0x6efbe6dc                     // fcmgt v28.2d, v22.2d, v27.2d
-	WORD $0x6e7b1edc                     // bsl v28.16b, v22.16b, v27.16b
-	WORD $0x6e7cdf96                     // fmul v22.2d, v28.2d, v28.2d
-	WORD $0x6e70debb                     // fmul v27.2d, v21.2d, v16.2d
-	WORD $0x6e7bdf9b                     // fmul v27.2d, v28.2d, v27.2d
-
-	// Corner 0.
-	WORD $0x6e60dc1c                     // fmul v28.2d, v0.2d, v0.2d
-	WORD $0x6e7adf5d                     // fmul v29.2d, v26.2d, v26.2d
-	FMOVQ F21, 736(R2)                   // Capsule.Spills[3]
-	WORD $0x4e7dd795                     // fadd v21.2d, v28.2d, v29.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6ee2e6bc                     // fcmgt v28.2d, v21.2d, v2.2d
-	WORD $0x6e621ebc                     // bsl v28.16b, v21.16b, v2.16b
-	WORD $0x6ef5e775                     // fcmgt v21.2d, v27.2d, v21.2d
-	WORD $0x4eb51f95                     // orr v21.16b, v28.16b, v21.16b
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d715                     // fsub v21.2d, v24.2d, v21.2d
-	WORD $0x6ef5e5fc                     // fcmgt v28.2d, v15.2d, v21.2d
-	WORD $0x6e6f1ebc                     // bsl v28.16b, v21.16b, v15.16b
-
-	// Corner 1.
-	WORD $0x6e61dc35                     // fmul v21.2d, v1.2d, v1.2d
-	WORD $0x6e63dc7d                     // fmul v29.2d, v3.2d, v3.2d
-	FMOVQ F23, 752(R2)                   // Capsule.Spills[4]
-	WORD $0x4e7dd6b5                     // fadd v21.2d, v21.2d, v29.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6ee2e6b7                     // fcmgt v23.2d, v21.2d, v2.2d
-	WORD $0x6e621eb7                     // bsl v23.16b, v21.16b, v2.16b
-	WORD $0x6ef5e775                     // fcmgt v21.2d, v27.2d, v21.2d
-	WORD $0x4eb51ef5                     // orr v21.16b, v23.16b, v21.16b
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d735                     // fsub v21.2d, v25.2d, v21.2d
-	WORD $0x6ef5e797                     // fcmgt v23.2d, v28.2d, v21.2d
-	WORD $0x6e7c1eb7                     // bsl v23.16b, v21.16b, v28.16b
-
-	// Corner 2.
-	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
-	WORD $0x6e66dcdc                     // fmul v28.2d, v6.2d, v6.2d
-	WORD $0x4e7cd6b5                     // fadd v21.2d, v21.2d, v28.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6ee2e6bc                     // fcmgt v28.2d, v21.2d, v2.2d
-	WORD $0x6e621ebc                     // bsl v28.16b, v21.16b, v2.16b
-	WORD $0x6ef5e775                     // fcmgt v21.2d, v27.2d, v21.2d
-	WORD $0x4eb51f95                     // orr v21.16b, v28.16b, v21.16b
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x4ef5d495                     // fsub v21.2d, v4.2d, v21.2d
-	WORD $0x6ef5e6fc                     // fcmgt v28.2d, v23.2d, v21.2d
-	WORD $0x6e771ebc                     // bsl v28.16b, v21.16b, v23.16b
-
-	// Edge 0.
-	WORD $0x4ee0d435                     // fsub v21.2d, v1.2d, v0.2d
-	WORD $0x4efad477                     // fsub v23.2d, v3.2d, v26.2d
-	WORD $0x4ef8d73d                     // fsub v29.2d, v25.2d, v24.2d
-	FMOVQ F25, 768(R2)                   // Capsule.Spills[5]
-	WORD $0x6e75deb9                     // fmul v25.2d, v21.2d, v21.2d
-	FMOVQ F4, 784(R2)                    // Capsule.Spills[6]
-	WORD $0x6e77dee4                     // fmul v4.2d, v23.2d, v23.2d
-	FMOVQ F3, 800(R2)                    // Capsule.Spills[7]
-	WORD $0x4e64d723                     // fadd v3.2d, v25.2d, v4.2d
-	WORD $0x6e7ddfa4                     // fmul v4.2d, v29.2d, v29.2d
-	WORD $0x4e64d464                     // fadd v4.2d, v3.2d, v4.2d
-	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
-	WORD $0x6e63fe39                     // fdiv v25.2d, v17.2d, v3.2d
-	FMOVQ F6, 816(R2)                    // Capsule.Spills[8]
-	WORD $0x6e64fe26                     // fdiv v6.2d, v17.2d, v4.2d
-	FMOVQ F4, 832(R2)                    // Capsule.Spills[9]
-	WORD $0x6e66dfa4                     // fmul v4.2d, v29.2d, v6.2d
-	FMOVQ F1, 848(R2)                    // Capsule.Spills[10]
-	WORD $0x6e66dc61                     // fmul v1.2d, v3.2d, v6.2d
-	WORD $0x6e77dc03                     // fmul v3.2d, v0.2d, v23.2d
-	WORD $0x6e75df46                     // fmul v6.2d, v26.2d, v21.2d
-	FMOVQ F5, 864(R2)                    // Capsule.Spills[11]
-	WORD $0x4ee6d463                     // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x6e79dc65                     // fmul v5.2d, v3.2d, v25.2d
-	WORD $0x6e63dca3                     // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4ee3d6c3                     // fsub v3.2d, v22.2d, v3.2d
-	WORD $0x6ee2e465                     // fcmgt v5.2d, v3.2d, v2.2d
-	WORD $0x6e621c65                     // bsl v5.16b, v3.16b, v2.16b
-	WORD $0x6ee3e763                     // fcmgt v3.2d, v27.2d, v3.2d
-	WORD $0x4ea31ca3                     // orr v3.16b, v5.16b, v3.16b
-	WORD $0x6e79dc63                     // fmul v3.2d, v3.2d, v25.2d
-	WORD $0x6ee1f863                     // fsqrt v3.2d, v3.2d
-	WORD $0x6e75dc05                     // fmul v5.2d, v0.2d, v21.2d
-	WORD $0x6e77df46                     // fmul v6.2d, v26.2d, v23.2d
-	WORD $0x4e66d4a5                     // fadd v5.2d, v5.2d, v6.2d
-	WORD $0x6e79dca5                     // fmul v5.2d, v5.2d, v25.2d
-	WORD $0x6e64dc64                     // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
-	WORD $0x6e2b1c84                     // eor v4.16b, v4.16b, v11.16b
-	WORD $0x6e7ddc85                     // fmul v5.2d, v4.2d, v29.2d
-	WORD $0x4e65d705                     // fadd v5.2d, v24.2d, v5.2d
-	WORD $0x6e61dc61                     // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x6e62e483                     // fcmge v3.2d, v4.2d, v2.2d
-	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
-	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e62e463                     // fcmeq v3.2d, v3.2d, v2.2d
-	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
-	WORD $0x6ee1e783                     // fcmgt v3.2d, v28.2d, v1.2d
-	WORD $0x6e7c1c23                     // bsl v3.16b, v1.16b, v28.16b
-
-	// Edge 1.
-	FMOVQ 864(R2), F1                    // Capsule.Spills[11]
-	FMOVQ 848(R2), F4                    // Capsule.Spills[10]
-	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 816(R2), F4                    // Capsule.Spills[8]
-	FMOVQ 800(R2), F5                    // Capsule.Spills[7]
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 784(R2), F5                    // Capsule.Spills[6]
-	FMOVQ 768(R2), F6                    // Capsule.Spills[5]
-	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x6e61dc26                     // fmul v6.2d, v1.2d, v1.2d
-	WORD $0x6e64dc95                     // fmul v21.2d, v4.2d, v4.2d
-	WORD $0x4e75d4c6                     // fadd v6.2d, v6.2d, v21.2d
-	WORD $0x6e65dcb5                     // fmul v21.2d, v5.2d, v5.2d
-	WORD $0x4e75d4d5                     // fadd v21.2d, v6.2d, v21.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	WORD $0x6e66fe37                     // fdiv v23.2d, v17.2d, v6.2d
-	WORD $0x6e75fe39                     // fdiv v25.2d, v17.2d, v21.2d
-	WORD $0x6e79dcbc                     // fmul v28.2d, v5.2d, v25.2d
-	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
-	FMOVQ 848(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e64df39                     // fmul v25.2d, v25.2d, v4.2d
-	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
-	WORD $0x6e61dfbd                     // fmul v29.2d, v29.2d, v1.2d
-	FMOVQ F21, 880(R2)                   // Capsule.Spills[12]
-	WORD $0x4efdd735                     // fsub v21.2d, v25.2d, v29.2d
-	WORD $0x6e77deb9                     // fmul v25.2d, v21.2d, v23.2d
-	WORD $0x6e75df35                     // fmul v21.2d, v25.2d, v21.2d
-	WORD $0x4ef5d6d5                     // fsub v21.2d, v22.2d, v21.2d
-	WORD $0x6ee2e6b9                     // fcmgt v25.2d, v21.2d, v2.2d
-	WORD $0x6e621eb9                     // bsl v25.16b, v21.16b, v2.16b
-	WORD $0x6ef5e775                     // fcmgt v21.2d, v27.2d, v21.2d
-	WORD $0x4eb51f35                     // orr v21.16b, v25.16b, v21.16b
-	WORD $0x6e77deb5                     // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x6ee1fab5                     // fsqrt v21.2d, v21.2d
-	FMOVQ 848(R2), F25                   // Capsule.Spills[10]
-	WORD $0x6e61df21                     // fmul v1.2d, v25.2d, v1.2d
-	FMOVQ 800(R2), F25                   // Capsule.Spills[7]
-	WORD $0x6e64df24                     // fmul v4.2d, v25.2d, v4.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e77dc21                     // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6e7cdea4                     // fmul v4.2d, v21.2d, v28.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
-	WORD $0x6e65dc24                     // fmul v4.2d, v1.2d, v5.2d
-	FMOVQ 768(R2), F5                    // Capsule.Spills[5]
-	WORD $0x4e64d4a4                     // fadd v4.2d, v5.2d, v4.2d
-	WORD $0x6e66dea5                     // fmul v5.2d, v21.2d, v6.2d
-	WORD $0x4ee5d484                     // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x6e62e425                     // fcmge v5.2d, v1.2d, v2.2d
-	WORD $0x6e61e621                     // fcmge v1.2d, v17.2d, v1.2d
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x4e62e421                     // fcmeq v1.2d, v1.2d, v2.2d
-	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
-	WORD $0x6ee1e464                     // fcmgt v4.2d, v3.2d, v1.2d
-	WORD $0x6e631c24                     // bsl v4.16b, v1.16b, v3.16b
-
-	// Edge 2.
-	FMOVQ 864(R2), F1                    // Capsule.Spills[11]
-	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 816(R2), F3                    // Capsule.Spills[8]
-	WORD $0x4ee3d745                     // fsub v5.2d, v26.2d, v3.2d
-	FMOVQ 784(R2), F6                    // Capsule.Spills[6]
-	WORD $0x4ee6d706                     // fsub v6.2d, v24.2d, v6.2d
-	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
-	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
-	WORD $0x4e77d6b5                     // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x6e66dcd7                     // fmul v23.2d, v6.2d, v6.2d
-	WORD $0x4e77d6b7                     // fadd v23.2d, v21.2d, v23.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e75fe38                     // fdiv v24.2d, v17.2d, v21.2d
-	WORD $0x6e77fe39                     // fdiv v25.2d, v17.2d, v23.2d
-	WORD $0x6e79dcda                     // fmul v26.2d, v6.2d, v25.2d
-	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
-	WORD $0x6e65dc39                     // fmul v25.2d, v1.2d, v5.2d
-	WORD $0x6e60dc7c                     // fmul v28.2d, v3.2d, v0.2d
-	WORD $0x4efcd739                     // fsub v25.2d, v25.2d, v28.2d
-	WORD $0x6e78df3c                     // fmul v28.2d, v25.2d, v24.2d
-	WORD $0x6e79df99                     // fmul v25.2d, v28.2d, v25.2d
-	WORD $0x4ef9d6d6                     // fsub v22.2d, v22.2d, v25.2d
-	WORD $0x6ee2e6d9                     // fcmgt v25.2d, v22.2d, v2.2d
-	WORD $0x6e621ed9                     // bsl v25.16b, v22.16b, v2.16b
-	WORD $0x6ef6e776                     // fcmgt v22.2d, v27.2d, v22.2d
-	WORD $0x4eb61f36                     // orr v22.16b, v25.16b, v22.16b
-	WORD $0x6e78ded6                     // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6ee1fad6                     // fsqrt v22.2d, v22.2d
-	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x6e65dc61                     // fmul v1.2d, v3.2d, v5.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e78dc00                     // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e7adec1                     // fmul v1.2d, v22.2d, v26.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e66dc01                     // fmul v1.2d, v0.2d, v6.2d
-	FMOVQ 784(R2), F3                    // Capsule.Spills[6]
-	WORD $0x4e61d461                     // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e75dec3                     // fmul v3.2d, v22.2d, v21.2d
-	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x6e62e403                     // fcmge v3.2d, v0.2d, v2.2d
-	WORD $0x6e60e620                     // fcmge v0.2d, v17.2d, v0.2d
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ee0e481                     // fcmgt v1.2d, v4.2d, v0.2d
-	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
-	FMOVQ 752(R2), F0                    // Capsule.Spills[4]
-	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-
-	// The capsule may land inside all edges.
-	ADD $96, R2, R10                     // &Capsule.Z[0]
-	VLD1R (R10), [V1.D2]                 // Capsule.Z[0]
-	WORD $0x6e60dc21                     // fmul v1.2d, v1.2d, v0.2d
-	ADD $104, R2, R10                    // &Capsule.Z[1]
-	VLD1R (R10), [V4.D2]                 // Capsule.Z[1]
-	WORD $0x6e60dc84                     // fmul v4.2d, v4.2d, v0.2d
-	ADD $112, R2, R10                    // &Capsule.Z[2]
-	VLD1R (R10), [V5.D2]                 // Capsule.Z[2]
-	WORD $0x6e60dca5                     // fmul v5.2d, v5.2d, v0.2d
-	FMOVQ 736(R2), F6                    // Capsule.Spills[3]
-	WORD $0x6e72dcc6                     // fmul v6.2d, v6.2d, v18.2d
-	FMOVQ 720(R2), F21                   // Capsule.Spills[2]
-	WORD $0x6e75dcc6                     // fmul v6.2d, v6.2d, v21.2d
-	WORD $0x6ef3e400                     // fcmgt v0.2d, v0.2d, v19.2d
-	FMOVQ 832(R2), F21                   // Capsule.Spills[9]
-	WORD $0x6e75dcd5                     // fmul v21.2d, v6.2d, v21.2d
-	FMOVQ 128(R8), F22                   // Leaf.X1
-	FMOVQ 64(R8), F24                    // Leaf.X0
-	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
-	FMOVQ 320(R8), F25                   // Leaf.Y1
-	FMOVQ 256(R8), F26                   // Leaf.Y0
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 512(R8), F27                   // Leaf.Z1
-	FMOVQ 448(R8), F28                   // Leaf.Z0
-	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
-	VLD1R (R2), [V28.D2]                 // Capsule.A[0]
-	WORD $0x4ef8d798                     // fsub v24.2d, v28.2d, v24.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V28.D2]                // Capsule.A[1]
-	WORD $0x4efad79a                     // fsub v26.2d, v28.2d, v26.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V28.D2]                // Capsule.A[2]
-	FMOVQ 448(R8), F29                   // Leaf.Z0
-	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
-	WORD $0x4e61d718                     // fadd v24.2d, v24.2d, v1.2d
-	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
-	WORD $0x4e65d79c                     // fadd v28.2d, v28.2d, v5.2d
-	WORD $0x6e7cdf3d                     // fmul v29.2d, v25.2d, v28.2d
-	FMOVQ F3, 720(R2)                    // Capsule.Spills[2]
-	WORD $0x6e7adf63                     // fmul v3.2d, v27.2d, v26.2d
-	FMOVQ F23, 736(R2)                   // Capsule.Spills[3]
-	WORD $0x4ee3d7a3                     // fsub v3.2d, v29.2d, v3.2d
-	FMOVQ 640(R8), F23                   // Leaf.NormalX
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
-	WORD $0x6e78df77                     // fmul v23.2d, v27.2d, v24.2d
-	WORD $0x6e7cdedb                     // fmul v27.2d, v22.2d, v28.2d
-	WORD $0x4efbd6f7                     // fsub v23.2d, v23.2d, v27.2d
-	FMOVQ 704(R8), F27                   // Leaf.NormalY
-	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
-	WORD $0x4e77d463                     // fadd v3.2d, v3.2d, v23.2d
-	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
-	WORD $0x6e78df37                     // fmul v23.2d, v25.2d, v24.2d
-	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
-	FMOVQ 768(R8), F23                   // Leaf.NormalZ
-	WORD $0x6e76def6                     // fmul v22.2d, v23.2d, v22.2d
-	WORD $0x4e76d463                     // fadd v3.2d, v3.2d, v22.2d
-	WORD $0x6ef5e463                     // fcmgt v3.2d, v3.2d, v21.2d
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 880(R2), F3                    // Capsule.Spills[12]
-	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
-	FMOVQ 192(R8), F21                   // Leaf.X2
-	FMOVQ 128(R8), F22                   // Leaf.X1
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	FMOVQ 384(R8), F23                   // Leaf.Y2
-	FMOVQ 320(R8), F24                   // Leaf.Y1
-	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
-	FMOVQ 576(R8), F25                   // Leaf.Z2
-	FMOVQ 512(R8), F26                   // Leaf.Z1
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	VLD1R (R2), [V26.D2]                 // Capsule.A[0]
-	WORD $0x4ef6d756                     // fsub v22.2d, v26.2d, v22.2d
-	ADD $8, R2, R10                      // &Capsule.A[1]
-	VLD1R (R10), [V26.D2]                // Capsule.A[1]
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
-	ADD $16, R2, R10                     // &Capsule.A[2]
-	VLD1R (R10), [V26.D2]                // Capsule.A[2]
-	FMOVQ 512(R8), F27                   // Leaf.Z1
-	WORD $0x4efbd75a                     // fsub v26.2d, v26.2d, v27.2d
-	WORD $0x4e61d6d6                     // fadd v22.2d, v22.2d, v1.2d
-	WORD $0x4e64d718                     // fadd v24.2d, v24.2d, v4.2d
-	WORD $0x4e65d75a                     // fadd v26.2d, v26.2d, v5.2d
-	WORD $0x6e7adefb                     // fmul v27.2d, v23.2d, v26.2d
-	WORD $0x6e78df3c                     // fmul v28.2d, v25.2d, v24.2d
-	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
-	FMOVQ 640(R8), F28                   // Leaf.NormalX
-	WORD $0x6e7bdf9b                     // fmul v27.2d, v28.2d, v27.2d
-	WORD $0x6e76df39                     // fmul v25.2d, v25.2d, v22.2d
-	WORD $0x6e7adeba                     // fmul v26.2d, v21.2d, v26.2d
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 704(R8), F26                   // Leaf.NormalY
-	WORD $0x6e79df59                     // fmul v25.2d, v26.2d, v25.2d
-	WORD $0x4e79d779                     // fadd v25.2d, v27.2d, v25.2d
-	WORD $0x6e78deb5                     // fmul v21.2d, v21.2d, v24.2d
-	WORD $0x6e76def6                     // fmul v22.2d, v23.2d, v22.2d
-	WORD $0x4ef6d6b5                     // fsub v21.2d, v21.2d, v22.2d
-	FMOVQ 768(R8), F22                   // Leaf.NormalZ
-	WORD $0x6e75ded5                     // fmul v21.2d, v22.2d, v21.2d
-	WORD $0x4e75d735                     // fadd v21.2d, v25.2d, v21.2d
-	WORD $0x6ee3e6a3                     // fcmgt v3.2d, v21.2d, v3.2d
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 736(R2), F3                    // Capsule.Spills[3]
-	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
-	FMOVQ 192(R8), F6                    // Leaf.X2
-	FMOVQ 64(R8), F21                    // Leaf.X0
-	WORD $0x4ee6d6b5                     // fsub v21.2d, v21.2d, v6.2d
-	FMOVQ 384(R8), F23                   // Leaf.Y2
-	FMOVQ 256(R8), F24                   // Leaf.Y0
-	WORD $0x4ef7d718                     // fsub v24.2d, v24.2d, v23.2d
-	FMOVQ 576(R8), F25                   // Leaf.Z2
-	FMOVQ 448(R8), F27                   // Leaf.Z0
-	WORD $0x4ef9d77b                     // fsub v27.2d, v27.2d, v25.2d
-	VLD1R (R2), [V29.D2]                 // Capsule.A[0]
-	WORD $0x4ee6d7a6                     // fsub v6.2d, v29.2d, v6.2d
-	ADD $8, R2, R8                       // &Capsule.A[1]
-	VLD1R (R8), [V29.D2]                 // Capsule.A[1]
-	WORD $0x4ef7d7b7                     // fsub v23.2d, v29.2d, v23.2d
-	ADD $16, R2, R8                      // &Capsule.A[2]
-	VLD1R (R8), [V29.D2]                 // Capsule.A[2]
-	WORD $0x4ef9d7b9                     // fsub v25.2d, v29.2d, v25.2d
-	WORD $0x4e61d4c1                     // fadd v1.2d, v6.2d, v1.2d
-	WORD $0x4e64d6e4                     // fadd v4.2d, v23.2d, v4.2d
-	WORD $0x4e65d725                     // fadd v5.2d, v25.2d, v5.2d
-	WORD $0x6e65df06                     // fmul v6.2d, v24.2d, v5.2d
-	WORD $0x6e64df77                     // fmul v23.2d, v27.2d, v4.2d
-	WORD $0x4ef7d4c6                     // fsub v6.2d, v6.2d, v23.2d
-	WORD $0x6e66df86                     // fmul v6.2d, v28.2d, v6.2d
-	WORD $0x6e61df77                     // fmul v23.2d, v27.2d, v1.2d
-	WORD $0x6e65dea5                     // fmul v5.2d, v21.2d, v5.2d
-	WORD $0x4ee5d6e5                     // fsub v5.2d, v23.2d, v5.2d
-	WORD $0x6e65df45                     // fmul v5.2d, v26.2d, v5.2d
-	WORD $0x4e65d4c5                     // fadd v5.2d, v6.2d, v5.2d
-	WORD $0x6e64dea4                     // fmul v4.2d, v21.2d, v4.2d
-	WORD $0x6e61df01                     // fmul v1.2d, v24.2d, v1.2d
-	WORD $0x4ee1d481                     // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x6e61dec1                     // fmul v1.2d, v22.2d, v1.2d
-	WORD $0x4e61d4a1                     // fadd v1.2d, v5.2d, v1.2d
-	WORD $0x6ee3e421                     // fcmgt v1.2d, v1.2d, v3.2d
-	WORD $0x4e211c00                     // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 752(R2), F1                    // Capsule.Spills[4]
-	FMOVQ 720(R2), F3                    // Capsule.Spills[2]
-	WORD $0x6e631c20                     // bsl v0.16b, v1.16b, v3.16b
-	ADD $168, R2, R8                     // &Capsule.Travel
-	VLD1R (R8), [V1.D2]                  // Capsule.Travel
-	WORD $0x6e61fc00                     // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ 704(R2), F1                    // Capsule.Spills[1]
-	WORD $0x6ee1e403                     // fcmgt v3.2d, v0.2d, v1.2d
-	WORD $0x6e611c03                     // bsl v3.16b, v0.16b, v1.16b
-	WORD $0x6ee2e460                     // fcmgt v0.2d, v3.2d, v2.2d
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	WORD $0x6e741c60                     // bsl v0.16b, v3.16b, v20.16b
-	FMOVQ 688(R2), F1                    // Capsule.Spills[0]
-	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	WORD $0x6e6f1c01                     // bsl v1.16b, v0.16b, v15.16b
-	ADD R7<<0, R0, R8
-	FMOVQ F1, 240(R8)                    // Walker.Dist[i]
-	B vectorDone5
-
-vectorMissed4:
-	ADD R7<<0, R0, R8
-	FMOVQ F15, 240(R8)                   // Walker.Dist[i]
-
-vectorDone5:
-	ADD $16, R7, R7
-	CMP $64, R7
-	BLO vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	ADD $48, R0, R7                      // &Walker.Best
-	VLD1R (R7), [V0.D2]                  // Walker.Best
-	FMOVQ 240(R0), F1                    // Walker.Dist
-	WORD $0x6e61e401                     // fcmge v1.2d, v0.2d, v1.2d
-	FMOVQ 256(R0), F3                    // Walker.Dist
-	WORD $0x6e63e403                     // fcmge v3.2d, v0.2d, v3.2d
-	FMOVQ 272(R0), F4                    // Walker.Dist
-	WORD $0x6e64e404                     // fcmge v4.2d, v0.2d, v4.2d
-	FMOVQ 288(R0), F5                    // Walker.Dist
-	WORD $0x6e65e400                     // fcmge v0.2d, v0.2d, v5.2d
-	WORD $0x4e835821                     // uzp2 v1.4s, v1.4s, v3.4s
-	WORD $0x4e805880                     // uzp2 v0.4s, v4.4s, v0.4s
-	FMOVQ 32(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	FMOVQ 0(R6), F3                      // Leaf.Faces
-	ADD $12, R0, R7                      // &Walker.Skip
-	VLD1R (R7), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	FMOVQ 48(R6), F3                     // Leaf.Cats
-	ADD $8, R0, R7                       // &Walker.Mask
-	VLD1R (R7), [V4.S4]                  // Walker.Mask
-	WORD $0x4ea48c63                     // cmtst v3.4s, v3.4s, v4.4s
-	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 16(R6), F3                     // Leaf.Faces
-	ADD $12, R0, R6                      // &Walker.Skip
-	VLD1R (R6), [V4.S4]                  // Walker.Skip
-	WORD $0x6ea48c63                     // cmeq v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401823                     // uzp1 v3.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c63                     // and v3.16b, v3.16b, v10.16b
-	WORD $0x4e71b863                     // addv h3, v3.8h
-	WORD $0x1e260066                     // fmov w6, s3
-	WORD $0x4e813823                     // zip1 v3.4s, v1.4s, v1.4s
-	WORD $0x4e817821                     // zip2 v1.4s, v1.4s, v1.4s
-	WORD $0x4e803804                     // zip1 v4.4s, v0.4s, v0.4s
-	WORD $0x4e807800                     // zip2 v0.4s, v0.4s, v0.4s
-	WORD $0x4ee0a863                     // cmlt v3.2d, v3.2d, #0
-	FMOVQ 240(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca3                     // bsl v3.16b, v5.16b, v15.16b
-	WORD $0x4ee0a821                     // cmlt v1.2d, v1.2d, #0
-	FMOVQ 256(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca1                     // bsl v1.16b, v5.16b, v15.16b
-	WORD $0x4ee0a884                     // cmlt v4.2d, v4.2d, #0
-	FMOVQ 272(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca4                     // bsl v4.16b, v5.16b, v15.16b
-	WORD $0x4ee0a800                     // cmlt v0.2d, v0.2d, #0
-	FMOVQ 288(R0), F5                    // Walker.Dist
-	WORD $0x6e6f1ca0                     // bsl v0.16b, v5.16b, v15.16b
-	FMOVQ F3, 240(R0)                    // Walker.Dist
-	FMOVQ F1, 256(R0)                    // Walker.Dist
-	FMOVQ F4, 272(R0)                    // Walker.Dist
-	FMOVQ F0, 288(R0)                    // Walker.Dist
-	CBZ R6, miss1
-	WORD $0x6ee3e445                     // fcmgt v5.2d, v2.2d, v3.2d
-	WORD $0x6ee1e446                     // fcmgt v6.2d, v2.2d, v1.2d
-	WORD $0x6ee4e455                     // fcmgt v21.2d, v2.2d, v4.2d
-	WORD $0x6ee0e456                     // fcmgt v22.2d, v2.2d, v0.2d
-	WORD $0x4e8618a5                     // uzp1 v5.4s, v5.4s, v6.4s
-	WORD $0x4e961aa6                     // uzp1 v6.4s, v21.4s, v22.4s
-	WORD $0x4e4618a5                     // uzp1 v5.8h, v5.8h, v6.8h
-	WORD $0x4e2a1ca5                     // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e71b8a5                     // addv h5, v5.8h
-	WORD $0x1e2600a7                     // fmov w7, s5
-	CBNZ R7, found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	ADD $48, R0, R6                      // &Walker.Best
-	VLD1R (R6), [V5.D2]                  // Walker.Best
-	WORD $0x4ee1f466                     // fmin v6.2d, v3.2d, v1.2d
-	WORD $0x4ee4f4c6                     // fmin v6.2d, v6.2d, v4.2d
-	WORD $0x4ee0f4c6                     // fmin v6.2d, v6.2d, v0.2d
-	WORD $0x7ef0f8c6                     // fminp d6, v6.2d
-	FMOVD F6, 48(R0)                     // Walker.Best
-	AND $-8, R3, R3
-	ADD R3<<3, R1, R6
-	WORD $0x4e0804c6                     // dup v6.2d, v6.d[0]
-	WORD $0x4e66e475                     // fcmeq v21.2d, v3.2d, v6.2d
-	WORD $0x4e66e436                     // fcmeq v22.2d, v1.2d, v6.2d
-	WORD $0x4e66e497                     // fcmeq v23.2d, v4.2d, v6.2d
-	WORD $0x4e66e406                     // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e961ab5                     // uzp1 v21.4s, v21.4s, v22.4s
-	WORD $0x4e861ae6                     // uzp1 v6.4s, v23.4s, v6.4s
-	WORD $0x4e461aa6                     // uzp1 v6.8h, v21.8h, v6.8h
-	WORD $0x4e2a1cc6                     // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e71b8c6                     // addv h6, v6.8h
-	WORD $0x1e2600c7                     // fmov w7, s6
-	RBIT R7, R7
-	CLZ R7, R7
-	MOVWU (R6)(R7<<2), R6                // Leaf.Faces[i]
-	MOVWU 16(R0), R8                     // Walker.Face
-	ORR R7, R3, R3
-	WORD $0x6ee3e4a3                     // fcmgt v3.2d, v5.2d, v3.2d
-	WORD $0x6ee1e4a1                     // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee4e4a4                     // fcmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ee0e4a0                     // fcmgt v0.2d, v5.2d, v0.2d
-	WORD $0x4e811861                     // uzp1 v1.4s, v3.4s, v1.4s
-	WORD $0x4e801880                     // uzp1 v0.4s, v4.4s, v0.4s
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260007                     // fmov w7, s0
-	CMP $0, R7
-	CSEL NE, R6, R8, R8
-	MOVWU 20(R0), R7                     // Walker.Addr
-	CMP R6, R8
-	CSEL LO, R7, R3, R3
-	CMP R6, R8
-	CSEL LO, R8, R6, R6
-	MOVW R6, 16(R0)                      // Walker.Face
-	MOVW R3, 20(R0)                      // Walker.Addr
-	MOVD $1, R3
-
-	// A loop's cursor.
-	MOVD R4, R6
-	MOVD $1, R4
-
-cull6:
-	// Drop the entries of the stack that lie beyond the best face.
-	ADD R3<<2, R0, R7
-	SUB R3, R6, R8
-	WORD $0x4e040d00                     // dup v0.4s, w8
-	WORD $0x4ea73401                     // cmgt v1.4s, v0.4s, v7.4s
-	FMOVQ 656(R7), F3                    // Walker.Keys[i]
-	ADD $52, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c21                     // bic v1.16b, v1.16b, v3.16b
-	WORD $0x4ea83400                     // cmgt v0.4s, v0.4s, v8.4s
-	FMOVQ 672(R7), F3                    // Walker.Keys[i]
-	ADD $52, R0, R8                      // &Walker.Best
-	VLD1R (R8), [V4.S4]                  // Walker.Best
-	WORD $0x4ea43463                     // cmgt v3.4s, v3.4s, v4.4s
-	WORD $0x4e631c00                     // bic v0.16b, v0.16b, v3.16b
-	WORD $0x4e401820                     // uzp1 v0.8h, v1.8h, v0.8h
-	WORD $0x4e2a1c00                     // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e71b800                     // addv h0, v0.8h
-	WORD $0x1e260008                     // fmov w8, s0
-	ADD R8<<5, R9, R10
-	FLDPQ 0(R10), (F3, F4)               // partition8[i]
-	FLDPQ 656(R7), (F0, F1)              // Walker.Keys[i]
-	WORD $0x4e032005                     // tbl v5.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F5, 656(R7)                    // Walker.Keys[i]
-	FMOVQ F0, 672(R7)                    // Walker.Keys[i]
-	ADD R3<<2, R0, R7
-	FLDPQ 304(R7), (F0, F1)              // Walker.Refs[i]
-	WORD $0x4e032003                     // tbl v3.16b, {v0.16b, v1.16b}, v3.16b
-	WORD $0x4e042000                     // tbl v0.16b, {v0.16b, v1.16b}, v4.16b
-	ADD R4<<2, R0, R7
-	FMOVQ F3, 304(R7)                    // Walker.Refs[i]
-	FMOVQ F0, 320(R7)                    // Walker.Refs[i]
-	MOVBU (R11)(R8), R7                  // ones[i]
-	ADD R7, R4, R4
-	ADD $8, R3, R3
-	CMP R6, R3
-	BLO cull6
-	B miss1
-
-found2:
-	MOVW R6, 28(R0)                      // Walker.Lanes
-	MOVW R3, 24(R0)                      // Walker.Leaf
-	B stop
-
-miss1:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R3
-	MOVWU 304(R3), R3                    // Walker.Refs[i]
-	B next
-
-stop:
-	SUB $1, R4, R4
-	ADD R4<<2, R0, R1
-	MOVWU 304(R1), R3                    // Walker.Refs[i]
-
-done:
-	// Record where to resume.
-	MOVW R3, 0(R0)                       // Walker.Next
-	MOVW R4, 4(R0)                       // Walker.Top
-	RET
-
 // seekFirstCapsule3F64NEON walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F64NEON(SB), NOSPLIT, $0-24
 	MOVD $const0_0<>(SB), R0
@@ -23754,330 +20202,317 @@ vector3:
 	WORD $0x4ee0d426                     // fsub v6.2d, v1.2d, v0.2d
 	WORD $0x4efad475                     // fsub v21.2d, v3.2d, v26.2d
 	WORD $0x4ef7d77c                     // fsub v28.2d, v27.2d, v23.2d
-	ADD $120, R2, R10                    // &Capsule.AxisX
-	VLD1R (R10), [V29.D2]                // Capsule.AxisX
-	WORD $0x4efdd41d                     // fsub v29.2d, v0.2d, v29.2d
+	ADD $144, R2, R10                    // &Capsule.AlongZ
+	VLD1R (R10), [V29.D2]                // Capsule.AlongZ
+	WORD $0x6e7ddebd                     // fmul v29.2d, v21.2d, v29.2d
 	FMOVQ F27, 816(R2)                   // Capsule.Spills[8]
-	ADD $128, R2, R10                    // &Capsule.AxisZ
-	VLD1R (R10), [V27.D2]                // Capsule.AxisZ
-	WORD $0x4efbd6fb                     // fsub v27.2d, v23.2d, v27.2d
+	WORD $0x6e2b1fbb                     // eor v27.16b, v29.16b, v11.16b
+	ADD $144, R2, R10                    // &Capsule.AlongZ
+	VLD1R (R10), [V29.D2]                // Capsule.AlongZ
+	WORD $0x6e7ddcdd                     // fmul v29.2d, v6.2d, v29.2d
 	FMOVQ F3, 832(R2)                    // Capsule.Spills[9]
-	ADD $144, R2, R10                    // &Capsule.AlongZ
-	VLD1R (R10), [V3.D2]                 // Capsule.AlongZ
-	WORD $0x6e63dea3                     // fmul v3.2d, v21.2d, v3.2d
+	ADD $136, R2, R10                    // &Capsule.AlongX
+	VLD1R (R10), [V3.D2]                 // Capsule.AlongX
+	WORD $0x6e63df83                     // fmul v3.2d, v28.2d, v3.2d
 	FMOVQ F5, 848(R2)                    // Capsule.Spills[10]
-	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	ADD $144, R2, R10                    // &Capsule.AlongZ
-	VLD1R (R10), [V5.D2]                 // Capsule.AlongZ
-	WORD $0x6e65dcc5                     // fmul v5.2d, v6.2d, v5.2d
+	WORD $0x4ee3d7a3                     // fsub v3.2d, v29.2d, v3.2d
+	ADD $136, R2, R10                    // &Capsule.AlongX
+	VLD1R (R10), [V5.D2]                 // Capsule.AlongX
+	WORD $0x6e65dea5                     // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6ee5e45d                     // fcmgt v29.2d, v2.2d, v5.2d
 	FMOVQ F1, 864(R2)                    // Capsule.Spills[11]
-	ADD $136, R2, R10                    // &Capsule.AlongX
-	VLD1R (R10), [V1.D2]                 // Capsule.AlongX
-	WORD $0x6e61df81                     // fmul v1.2d, v28.2d, v1.2d
+	WORD $0x6e7bdf61                     // fmul v1.2d, v27.2d, v27.2d
 	FMOVQ F4, 880(R2)                    // Capsule.Spills[12]
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	ADD $136, R2, R10                    // &Capsule.AlongX
-	VLD1R (R10), [V4.D2]                 // Capsule.AlongX
-	WORD $0x6e64dea4                     // fmul v4.2d, v21.2d, v4.2d
-	WORD $0x6ee4e445                     // fcmgt v5.2d, v2.2d, v4.2d
-	FMOVQ F27, 896(R2)                   // Capsule.Spills[13]
-	WORD $0x6e63dc7b                     // fmul v27.2d, v3.2d, v3.2d
-	FMOVQ F29, 912(R2)                   // Capsule.Spills[14]
-	WORD $0x6e61dc3d                     // fmul v29.2d, v1.2d, v1.2d
-	FMOVQ F25, 928(R2)                   // Capsule.Spills[15]
-	WORD $0x4e7dd779                     // fadd v25.2d, v27.2d, v29.2d
-	WORD $0x6e64dc9b                     // fmul v27.2d, v4.2d, v4.2d
-	WORD $0x4e7bd739                     // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x6ee1fb39                     // fsqrt v25.2d, v25.2d
-	FMOVQ 784(R2), F27                   // Capsule.Spills[6]
-	WORD $0x6e79ff79                     // fdiv v25.2d, v27.2d, v25.2d
-	WORD $0x4e2b1ca5                     // and v5.16b, v5.16b, v11.16b
-	WORD $0x6e251f25                     // eor v5.16b, v25.16b, v5.16b
-	WORD $0x6e65dc63                     // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e65dc21                     // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4efad421                     // fsub v1.2d, v1.2d, v26.2d
-	WORD $0x6e75fc21                     // fdiv v1.2d, v1.2d, v21.2d
-	WORD $0x6e66dc25                     // fmul v5.2d, v1.2d, v6.2d
+	WORD $0x6e63dc64                     // fmul v4.2d, v3.2d, v3.2d
+	FMOVQ F25, 896(R2)                   // Capsule.Spills[13]
+	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dca4                     // fmul v4.2d, v5.2d, v5.2d
+	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x6ee1f821                     // fsqrt v1.2d, v1.2d
+	FMOVQ 784(R2), F4                    // Capsule.Spills[6]
+	WORD $0x6e61fc81                     // fdiv v1.2d, v4.2d, v1.2d
+	WORD $0x4e2b1fa4                     // and v4.16b, v29.16b, v11.16b
+	WORD $0x6e241c21                     // eor v1.16b, v1.16b, v4.16b
+	WORD $0x6e61df64                     // fmul v4.2d, v27.2d, v1.2d
+	WORD $0x6e61dc63                     // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e61dca1                     // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x4efad463                     // fsub v3.2d, v3.2d, v26.2d
+	WORD $0x6e75fc63                     // fdiv v3.2d, v3.2d, v21.2d
+	WORD $0x6e66dc65                     // fmul v5.2d, v3.2d, v6.2d
 	WORD $0x4e65d405                     // fadd v5.2d, v0.2d, v5.2d
-	WORD $0x4ee3d4a3                     // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x4ee4d4a4                     // fsub v4.2d, v5.2d, v4.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
 	VLD1R (R10), [V5.D2]                 // Capsule.AxisX
-	WORD $0x6e65fc63                     // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e7cdc25                     // fmul v5.2d, v1.2d, v28.2d
-	WORD $0x4e65d6e5                     // fadd v5.2d, v23.2d, v5.2d
+	WORD $0x6e65fc84                     // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x6e7cdc79                     // fmul v25.2d, v3.2d, v28.2d
+	WORD $0x4e79d6f9                     // fadd v25.2d, v23.2d, v25.2d
 	ADD $128, R2, R10                    // &Capsule.AxisZ
-	VLD1R (R10), [V25.D2]                // Capsule.AxisZ
-	WORD $0x6e79dc79                     // fmul v25.2d, v3.2d, v25.2d
-	WORD $0x4ef9d4a5                     // fsub v5.2d, v5.2d, v25.2d
-	WORD $0x4ee4d4a4                     // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x6e62e425                     // fcmge v5.2d, v1.2d, v2.2d
-	WORD $0x6e61e621                     // fcmge v1.2d, v17.2d, v1.2d
-	WORD $0x4e211ca1                     // and v1.16b, v5.16b, v1.16b
-	WORD $0x6e62e465                     // fcmge v5.2d, v3.2d, v2.2d
+	VLD1R (R10), [V27.D2]                // Capsule.AxisZ
+	WORD $0x6e7bdc9b                     // fmul v27.2d, v4.2d, v27.2d
+	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
+	WORD $0x4ee1d721                     // fsub v1.2d, v25.2d, v1.2d
+	WORD $0x6e62e479                     // fcmge v25.2d, v3.2d, v2.2d
 	WORD $0x6e63e623                     // fcmge v3.2d, v17.2d, v3.2d
-	WORD $0x4e231ca3                     // and v3.16b, v5.16b, v3.16b
-	WORD $0x4e231c21                     // and v1.16b, v1.16b, v3.16b
-	WORD $0x4e62e421                     // fcmeq v1.2d, v1.2d, v2.2d
-	WORD $0x4ea11c81                     // orr v1.16b, v4.16b, v1.16b
-	WORD $0x6ee1e703                     // fcmgt v3.2d, v24.2d, v1.2d
-	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
-	WORD $0x6e66dcc1                     // fmul v1.2d, v6.2d, v6.2d
-	WORD $0x6e75dea4                     // fmul v4.2d, v21.2d, v21.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e7cdf84                     // fmul v4.2d, v28.2d, v28.2d
-	WORD $0x4e64d424                     // fadd v4.2d, v1.2d, v4.2d
-	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
-	WORD $0x6e61fe25                     // fdiv v5.2d, v17.2d, v1.2d
-	WORD $0x6e64fe38                     // fdiv v24.2d, v17.2d, v4.2d
-	WORD $0x6e78df99                     // fmul v25.2d, v28.2d, v24.2d
-	WORD $0x6e78dc21                     // fmul v1.2d, v1.2d, v24.2d
-	WORD $0x6e75dc18                     // fmul v24.2d, v0.2d, v21.2d
-	WORD $0x6e66df5b                     // fmul v27.2d, v26.2d, v6.2d
-	WORD $0x4efbd718                     // fsub v24.2d, v24.2d, v27.2d
-	WORD $0x6e65df1b                     // fmul v27.2d, v24.2d, v5.2d
-	WORD $0x6e78df78                     // fmul v24.2d, v27.2d, v24.2d
-	WORD $0x4ef8d6d8                     // fsub v24.2d, v22.2d, v24.2d
-	WORD $0x6ee2e71b                     // fcmgt v27.2d, v24.2d, v2.2d
-	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
-	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ef8e7b8                     // fcmgt v24.2d, v29.2d, v24.2d
-	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
-	WORD $0x6e65df18                     // fmul v24.2d, v24.2d, v5.2d
-	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
-	WORD $0x6e66dc1b                     // fmul v27.2d, v0.2d, v6.2d
-	WORD $0x6e75df5d                     // fmul v29.2d, v26.2d, v21.2d
-	FMOVQ F4, 944(R2)                    // Capsule.Spills[16]
-	WORD $0x4e7dd764                     // fadd v4.2d, v27.2d, v29.2d
-	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e79df1b                     // fmul v27.2d, v24.2d, v25.2d
-	WORD $0x4e7bd484                     // fadd v4.2d, v4.2d, v27.2d
-	WORD $0x6e2b1c84                     // eor v4.16b, v4.16b, v11.16b
-	WORD $0x6e7cdc9b                     // fmul v27.2d, v4.2d, v28.2d
-	WORD $0x4e7bd6fb                     // fadd v27.2d, v23.2d, v27.2d
-	WORD $0x6e61df18                     // fmul v24.2d, v24.2d, v1.2d
-	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
-	WORD $0x6e62e49b                     // fcmge v27.2d, v4.2d, v2.2d
+	WORD $0x4e231f23                     // and v3.16b, v25.16b, v3.16b
+	WORD $0x6e62e499                     // fcmge v25.2d, v4.2d, v2.2d
 	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
-	WORD $0x4e241f64                     // and v4.16b, v27.16b, v4.16b
-	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
-	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
-	WORD $0x6ee4e478                     // fcmgt v24.2d, v3.2d, v4.2d
-	WORD $0x6e631c98                     // bsl v24.16b, v4.16b, v3.16b
-	FMOVQ 912(R2), F3                    // Capsule.Spills[14]
-	WORD $0x6e75dc64                     // fmul v4.2d, v3.2d, v21.2d
-	WORD $0x6e66df5b                     // fmul v27.2d, v26.2d, v6.2d
-	WORD $0x4efbd484                     // fsub v4.2d, v4.2d, v27.2d
-	WORD $0x6e65dc9b                     // fmul v27.2d, v4.2d, v5.2d
-	WORD $0x6e64df64                     // fmul v4.2d, v27.2d, v4.2d
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	WORD $0x6ee2e49b                     // fcmgt v27.2d, v4.2d, v2.2d
-	WORD $0x6e621c9b                     // bsl v27.16b, v4.16b, v2.16b
-	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ee4e7a4                     // fcmgt v4.2d, v29.2d, v4.2d
-	WORD $0x4ea41f64                     // orr v4.16b, v27.16b, v4.16b
-	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
-	WORD $0x6e66dc63                     // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e75df46                     // fmul v6.2d, v26.2d, v21.2d
-	WORD $0x4e66d463                     // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x6e65dc63                     // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e79dc85                     // fmul v5.2d, v4.2d, v25.2d
-	WORD $0x4e65d463                     // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x6e2b1c63                     // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e7cdc65                     // fmul v5.2d, v3.2d, v28.2d
-	FMOVQ 896(R2), F6                    // Capsule.Spills[13]
-	WORD $0x4e65d4c5                     // fadd v5.2d, v6.2d, v5.2d
-	WORD $0x6e61dc81                     // fmul v1.2d, v4.2d, v1.2d
-	WORD $0x4ee1d4a1                     // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x6e62e464                     // fcmge v4.2d, v3.2d, v2.2d
-	WORD $0x6e63e623                     // fcmge v3.2d, v17.2d, v3.2d
-	WORD $0x4e231c83                     // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e241f24                     // and v4.16b, v25.16b, v4.16b
+	WORD $0x4e241c63                     // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e62e463                     // fcmeq v3.2d, v3.2d, v2.2d
 	WORD $0x4ea31c21                     // orr v1.16b, v1.16b, v3.16b
 	WORD $0x6ee1e703                     // fcmgt v3.2d, v24.2d, v1.2d
 	WORD $0x6e781c23                     // bsl v3.16b, v1.16b, v24.16b
+	WORD $0x4ee5d401                     // fsub v1.2d, v0.2d, v5.2d
+	ADD $128, R2, R10                    // &Capsule.AxisZ
+	VLD1R (R10), [V4.D2]                 // Capsule.AxisZ
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
+	WORD $0x6e66dcc5                     // fmul v5.2d, v6.2d, v6.2d
+	WORD $0x6e75deb8                     // fmul v24.2d, v21.2d, v21.2d
+	WORD $0x4e78d4a5                     // fadd v5.2d, v5.2d, v24.2d
+	WORD $0x6e7cdf98                     // fmul v24.2d, v28.2d, v28.2d
+	WORD $0x4e78d4b8                     // fadd v24.2d, v5.2d, v24.2d
+	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
+	WORD $0x6e65fe39                     // fdiv v25.2d, v17.2d, v5.2d
+	WORD $0x6e78fe3b                     // fdiv v27.2d, v17.2d, v24.2d
+	WORD $0x6e7bdf9d                     // fmul v29.2d, v28.2d, v27.2d
+	FMOVQ F24, 912(R2)                   // Capsule.Spills[14]
+	WORD $0x6e7bdca5                     // fmul v5.2d, v5.2d, v27.2d
+	WORD $0x6e75dc18                     // fmul v24.2d, v0.2d, v21.2d
+	WORD $0x6e66df5b                     // fmul v27.2d, v26.2d, v6.2d
+	FMOVQ F4, 928(R2)                    // Capsule.Spills[15]
+	WORD $0x4efbd704                     // fsub v4.2d, v24.2d, v27.2d
+	WORD $0x6e79dc98                     // fmul v24.2d, v4.2d, v25.2d
+	WORD $0x6e64df04                     // fmul v4.2d, v24.2d, v4.2d
+	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
+	WORD $0x6ee2e498                     // fcmgt v24.2d, v4.2d, v2.2d
+	WORD $0x6e621c98                     // bsl v24.16b, v4.16b, v2.16b
+	FMOVQ 896(R2), F27                   // Capsule.Spills[13]
+	WORD $0x6ee4e764                     // fcmgt v4.2d, v27.2d, v4.2d
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
+	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
+	WORD $0x6e66dc18                     // fmul v24.2d, v0.2d, v6.2d
+	WORD $0x6e75df5b                     // fmul v27.2d, v26.2d, v21.2d
+	FMOVQ F0, 944(R2)                    // Capsule.Spills[16]
+	WORD $0x4e7bd700                     // fadd v0.2d, v24.2d, v27.2d
+	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e7ddc98                     // fmul v24.2d, v4.2d, v29.2d
+	WORD $0x4e78d400                     // fadd v0.2d, v0.2d, v24.2d
+	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
+	WORD $0x6e7cdc18                     // fmul v24.2d, v0.2d, v28.2d
+	WORD $0x4e78d6f8                     // fadd v24.2d, v23.2d, v24.2d
+	WORD $0x6e65dc84                     // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4ee4d704                     // fsub v4.2d, v24.2d, v4.2d
+	WORD $0x6e62e418                     // fcmge v24.2d, v0.2d, v2.2d
+	WORD $0x6e60e620                     // fcmge v0.2d, v17.2d, v0.2d
+	WORD $0x4e201f00                     // and v0.16b, v24.16b, v0.16b
+	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
+	WORD $0x4ea01c80                     // orr v0.16b, v4.16b, v0.16b
+	WORD $0x6ee0e464                     // fcmgt v4.2d, v3.2d, v0.2d
+	WORD $0x6e631c04                     // bsl v4.16b, v0.16b, v3.16b
+	WORD $0x6e75dc20                     // fmul v0.2d, v1.2d, v21.2d
+	WORD $0x6e66df43                     // fmul v3.2d, v26.2d, v6.2d
+	WORD $0x4ee3d400                     // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x6e79dc03                     // fmul v3.2d, v0.2d, v25.2d
+	WORD $0x6e60dc60                     // fmul v0.2d, v3.2d, v0.2d
+	WORD $0x4ee0d6c0                     // fsub v0.2d, v22.2d, v0.2d
+	WORD $0x6ee2e403                     // fcmgt v3.2d, v0.2d, v2.2d
+	WORD $0x6e621c03                     // bsl v3.16b, v0.16b, v2.16b
+	FMOVQ 896(R2), F24                   // Capsule.Spills[13]
+	WORD $0x6ee0e700                     // fcmgt v0.2d, v24.2d, v0.2d
+	WORD $0x4ea01c60                     // orr v0.16b, v3.16b, v0.16b
+	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6ee1f800                     // fsqrt v0.2d, v0.2d
+	WORD $0x6e66dc21                     // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e75df43                     // fmul v3.2d, v26.2d, v21.2d
+	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e7ddc03                     // fmul v3.2d, v0.2d, v29.2d
+	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
+	WORD $0x6e7cdc23                     // fmul v3.2d, v1.2d, v28.2d
+	FMOVQ 928(R2), F6                    // Capsule.Spills[15]
+	WORD $0x4e63d4c3                     // fadd v3.2d, v6.2d, v3.2d
+	WORD $0x6e65dc00                     // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x4ee0d460                     // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x6e62e423                     // fcmge v3.2d, v1.2d, v2.2d
+	WORD $0x6e61e621                     // fcmge v1.2d, v17.2d, v1.2d
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e62e421                     // fcmeq v1.2d, v1.2d, v2.2d
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
+	WORD $0x6ee0e481                     // fcmgt v1.2d, v4.2d, v0.2d
+	WORD $0x6e641c01                     // bsl v1.16b, v0.16b, v4.16b
 
 	// Edge 1.
-	FMOVQ 880(R2), F1                    // Capsule.Spills[12]
-	FMOVQ 864(R2), F4                    // Capsule.Spills[11]
-	WORD $0x4ee4d421                     // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 848(R2), F5                    // Capsule.Spills[10]
-	FMOVQ 832(R2), F6                    // Capsule.Spills[9]
+	FMOVQ 880(R2), F0                    // Capsule.Spills[12]
+	FMOVQ 864(R2), F3                    // Capsule.Spills[11]
+	WORD $0x4ee3d400                     // fsub v0.2d, v0.2d, v3.2d
+	FMOVQ 848(R2), F3                    // Capsule.Spills[10]
+	FMOVQ 832(R2), F4                    // Capsule.Spills[9]
+	WORD $0x4ee4d463                     // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 800(R2), F5                    // Capsule.Spills[7]
+	FMOVQ 816(R2), F6                    // Capsule.Spills[8]
 	WORD $0x4ee6d4a5                     // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 800(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 816(R2), F21                   // Capsule.Spills[8]
-	WORD $0x4ef5d4c6                     // fsub v6.2d, v6.2d, v21.2d
-	ADD $120, R2, R10                    // &Capsule.AxisX
-	VLD1R (R10), [V24.D2]                // Capsule.AxisX
-	WORD $0x4ef8d484                     // fsub v4.2d, v4.2d, v24.2d
-	ADD $128, R2, R10                    // &Capsule.AxisZ
-	VLD1R (R10), [V24.D2]                // Capsule.AxisZ
-	WORD $0x4ef8d6b5                     // fsub v21.2d, v21.2d, v24.2d
 	ADD $144, R2, R10                    // &Capsule.AlongZ
-	VLD1R (R10), [V24.D2]                // Capsule.AlongZ
+	VLD1R (R10), [V6.D2]                 // Capsule.AlongZ
+	WORD $0x6e66dc66                     // fmul v6.2d, v3.2d, v6.2d
+	WORD $0x6e2b1cc6                     // eor v6.16b, v6.16b, v11.16b
+	ADD $144, R2, R10                    // &Capsule.AlongZ
+	VLD1R (R10), [V21.D2]                // Capsule.AlongZ
+	WORD $0x6e75dc15                     // fmul v21.2d, v0.2d, v21.2d
+	ADD $136, R2, R10                    // &Capsule.AlongX
+	VLD1R (R10), [V24.D2]                // Capsule.AlongX
 	WORD $0x6e78dcb8                     // fmul v24.2d, v5.2d, v24.2d
-	WORD $0x6e2b1f18                     // eor v24.16b, v24.16b, v11.16b
-	ADD $144, R2, R10                    // &Capsule.AlongZ
-	VLD1R (R10), [V25.D2]                // Capsule.AlongZ
-	WORD $0x6e79dc39                     // fmul v25.2d, v1.2d, v25.2d
+	WORD $0x4ef8d6b5                     // fsub v21.2d, v21.2d, v24.2d
 	ADD $136, R2, R10                    // &Capsule.AlongX
-	VLD1R (R10), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bdcdb                     // fmul v27.2d, v6.2d, v27.2d
-	WORD $0x4efbd739                     // fsub v25.2d, v25.2d, v27.2d
-	ADD $136, R2, R10                    // &Capsule.AlongX
-	VLD1R (R10), [V27.D2]                // Capsule.AlongX
-	WORD $0x6e7bdcbb                     // fmul v27.2d, v5.2d, v27.2d
-	WORD $0x6efbe45c                     // fcmgt v28.2d, v2.2d, v27.2d
-	WORD $0x6e78df1d                     // fmul v29.2d, v24.2d, v24.2d
-	FMOVQ F23, 896(R2)                   // Capsule.Spills[13]
-	WORD $0x6e79df37                     // fmul v23.2d, v25.2d, v25.2d
-	FMOVQ F26, 912(R2)                   // Capsule.Spills[14]
-	WORD $0x4e77d7b7                     // fadd v23.2d, v29.2d, v23.2d
-	WORD $0x6e7bdf7a                     // fmul v26.2d, v27.2d, v27.2d
-	WORD $0x4e7ad6f7                     // fadd v23.2d, v23.2d, v26.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	FMOVQ 784(R2), F26                   // Capsule.Spills[6]
-	WORD $0x6e77ff57                     // fdiv v23.2d, v26.2d, v23.2d
-	WORD $0x4e2b1f9a                     // and v26.16b, v28.16b, v11.16b
-	WORD $0x6e3a1ef7                     // eor v23.16b, v23.16b, v26.16b
-	WORD $0x6e77df18                     // fmul v24.2d, v24.2d, v23.2d
-	WORD $0x6e77df39                     // fmul v25.2d, v25.2d, v23.2d
-	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
-	FMOVQ 832(R2), F26                   // Capsule.Spills[9]
-	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
-	WORD $0x6e65ff39                     // fdiv v25.2d, v25.2d, v5.2d
-	WORD $0x6e61df3b                     // fmul v27.2d, v25.2d, v1.2d
-	FMOVQ 864(R2), F28                   // Capsule.Spills[11]
-	WORD $0x4e7bd79b                     // fadd v27.2d, v28.2d, v27.2d
-	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
+	VLD1R (R10), [V24.D2]                // Capsule.AlongX
+	WORD $0x6e78dc78                     // fmul v24.2d, v3.2d, v24.2d
+	WORD $0x6ef8e459                     // fcmgt v25.2d, v2.2d, v24.2d
+	WORD $0x6e66dcdb                     // fmul v27.2d, v6.2d, v6.2d
+	WORD $0x6e75debc                     // fmul v28.2d, v21.2d, v21.2d
+	WORD $0x4e7cd77b                     // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x6e78df1c                     // fmul v28.2d, v24.2d, v24.2d
+	WORD $0x4e7cd77b                     // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x6ee1fb7b                     // fsqrt v27.2d, v27.2d
+	FMOVQ 784(R2), F28                   // Capsule.Spills[6]
+	WORD $0x6e7bff9b                     // fdiv v27.2d, v28.2d, v27.2d
+	WORD $0x4e2b1f39                     // and v25.16b, v25.16b, v11.16b
+	WORD $0x6e391f79                     // eor v25.16b, v27.16b, v25.16b
+	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e79deb5                     // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e79df18                     // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x4ee4d6a4                     // fsub v4.2d, v21.2d, v4.2d
+	WORD $0x6e63fc84                     // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e60dc95                     // fmul v21.2d, v4.2d, v0.2d
+	FMOVQ 864(R2), F25                   // Capsule.Spills[11]
+	WORD $0x4e75d735                     // fadd v21.2d, v25.2d, v21.2d
+	WORD $0x4ee6d6a6                     // fsub v6.2d, v21.2d, v6.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
-	VLD1R (R10), [V27.D2]                // Capsule.AxisX
-	WORD $0x6e7bff18                     // fdiv v24.2d, v24.2d, v27.2d
-	WORD $0x6e66df3b                     // fmul v27.2d, v25.2d, v6.2d
+	VLD1R (R10), [V21.D2]                // Capsule.AxisX
+	WORD $0x6e75fcc6                     // fdiv v6.2d, v6.2d, v21.2d
+	WORD $0x6e65dc9b                     // fmul v27.2d, v4.2d, v5.2d
 	FMOVQ 816(R2), F28                   // Capsule.Spills[8]
 	WORD $0x4e7bd79b                     // fadd v27.2d, v28.2d, v27.2d
 	ADD $128, R2, R10                    // &Capsule.AxisZ
 	VLD1R (R10), [V28.D2]                // Capsule.AxisZ
-	WORD $0x6e7cdf1c                     // fmul v28.2d, v24.2d, v28.2d
+	WORD $0x6e7cdcdc                     // fmul v28.2d, v6.2d, v28.2d
 	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
-	WORD $0x4ef7d777                     // fsub v23.2d, v27.2d, v23.2d
-	WORD $0x6e62e73b                     // fcmge v27.2d, v25.2d, v2.2d
-	WORD $0x6e79e639                     // fcmge v25.2d, v17.2d, v25.2d
-	WORD $0x4e391f79                     // and v25.16b, v27.16b, v25.16b
-	WORD $0x6e62e71b                     // fcmge v27.2d, v24.2d, v2.2d
-	WORD $0x6e78e638                     // fcmge v24.2d, v17.2d, v24.2d
-	WORD $0x4e381f78                     // and v24.16b, v27.16b, v24.16b
-	WORD $0x4e381f38                     // and v24.16b, v25.16b, v24.16b
-	WORD $0x4e62e718                     // fcmeq v24.2d, v24.2d, v2.2d
-	WORD $0x4eb81ef7                     // orr v23.16b, v23.16b, v24.16b
-	WORD $0x6ef7e478                     // fcmgt v24.2d, v3.2d, v23.2d
-	WORD $0x6e631ef8                     // bsl v24.16b, v23.16b, v3.16b
-	WORD $0x6e61dc23                     // fmul v3.2d, v1.2d, v1.2d
-	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
-	WORD $0x4e77d463                     // fadd v3.2d, v3.2d, v23.2d
-	WORD $0x6e66dcd7                     // fmul v23.2d, v6.2d, v6.2d
-	WORD $0x4e77d477                     // fadd v23.2d, v3.2d, v23.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e63fe39                     // fdiv v25.2d, v17.2d, v3.2d
-	WORD $0x6e77fe3b                     // fdiv v27.2d, v17.2d, v23.2d
-	WORD $0x6e7bdcdc                     // fmul v28.2d, v6.2d, v27.2d
-	WORD $0x6e7bdc63                     // fmul v3.2d, v3.2d, v27.2d
+	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
+	WORD $0x6e62e49b                     // fcmge v27.2d, v4.2d, v2.2d
+	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x4e241f64                     // and v4.16b, v27.16b, v4.16b
+	WORD $0x6e62e4db                     // fcmge v27.2d, v6.2d, v2.2d
+	WORD $0x6e66e626                     // fcmge v6.2d, v17.2d, v6.2d
+	WORD $0x4e261f66                     // and v6.16b, v27.16b, v6.16b
+	WORD $0x4e261c84                     // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
+	WORD $0x4ea41f04                     // orr v4.16b, v24.16b, v4.16b
+	WORD $0x6ee4e426                     // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x6e611c86                     // bsl v6.16b, v4.16b, v1.16b
+	WORD $0x4ef5d721                     // fsub v1.2d, v25.2d, v21.2d
+	FMOVQ 816(R2), F4                    // Capsule.Spills[8]
+	ADD $128, R2, R10                    // &Capsule.AxisZ
+	VLD1R (R10), [V21.D2]                // Capsule.AxisZ
+	WORD $0x4ef5d484                     // fsub v4.2d, v4.2d, v21.2d
+	WORD $0x6e60dc15                     // fmul v21.2d, v0.2d, v0.2d
+	WORD $0x6e63dc78                     // fmul v24.2d, v3.2d, v3.2d
+	WORD $0x4e78d6b5                     // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x6e65dcb8                     // fmul v24.2d, v5.2d, v5.2d
+	WORD $0x4e78d6b8                     // fadd v24.2d, v21.2d, v24.2d
+	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
+	WORD $0x6e75fe39                     // fdiv v25.2d, v17.2d, v21.2d
+	WORD $0x6e78fe3b                     // fdiv v27.2d, v17.2d, v24.2d
+	WORD $0x6e7bdcbc                     // fmul v28.2d, v5.2d, v27.2d
+	WORD $0x6e7bdeb5                     // fmul v21.2d, v21.2d, v27.2d
 	FMOVQ 864(R2), F27                   // Capsule.Spills[11]
-	WORD $0x6e65df7b                     // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x6e61df5a                     // fmul v26.2d, v26.2d, v1.2d
-	WORD $0x4efad77a                     // fsub v26.2d, v27.2d, v26.2d
-	WORD $0x6e79df5b                     // fmul v27.2d, v26.2d, v25.2d
-	WORD $0x6e7adf7a                     // fmul v26.2d, v27.2d, v26.2d
-	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
-	WORD $0x6ee2e75b                     // fcmgt v27.2d, v26.2d, v2.2d
-	WORD $0x6e621f5b                     // bsl v27.16b, v26.16b, v2.16b
-	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6efae7ba                     // fcmgt v26.2d, v29.2d, v26.2d
-	WORD $0x4eba1f7a                     // orr v26.16b, v27.16b, v26.16b
-	WORD $0x6e79df5a                     // fmul v26.2d, v26.2d, v25.2d
-	WORD $0x6ee1fb5a                     // fsqrt v26.2d, v26.2d
-	FMOVQ 864(R2), F27                   // Capsule.Spills[11]
-	WORD $0x6e61df7b                     // fmul v27.2d, v27.2d, v1.2d
+	WORD $0x6e63df7b                     // fmul v27.2d, v27.2d, v3.2d
 	FMOVQ 832(R2), F29                   // Capsule.Spills[9]
-	WORD $0x6e65dfbd                     // fmul v29.2d, v29.2d, v5.2d
+	WORD $0x6e60dfbd                     // fmul v29.2d, v29.2d, v0.2d
+	FMOVQ F24, 928(R2)                   // Capsule.Spills[15]
+	WORD $0x4efdd778                     // fsub v24.2d, v27.2d, v29.2d
+	WORD $0x6e79df1b                     // fmul v27.2d, v24.2d, v25.2d
+	WORD $0x6e78df78                     // fmul v24.2d, v27.2d, v24.2d
+	WORD $0x4ef8d6d8                     // fsub v24.2d, v22.2d, v24.2d
+	WORD $0x6ee2e71b                     // fcmgt v27.2d, v24.2d, v2.2d
+	WORD $0x6e621f1b                     // bsl v27.16b, v24.16b, v2.16b
+	FMOVQ 896(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6ef8e7b8                     // fcmgt v24.2d, v29.2d, v24.2d
+	WORD $0x4eb81f78                     // orr v24.16b, v27.16b, v24.16b
+	WORD $0x6e79df18                     // fmul v24.2d, v24.2d, v25.2d
+	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
+	FMOVQ 864(R2), F27                   // Capsule.Spills[11]
+	WORD $0x6e60df7b                     // fmul v27.2d, v27.2d, v0.2d
+	FMOVQ 832(R2), F29                   // Capsule.Spills[9]
+	WORD $0x6e63dfbd                     // fmul v29.2d, v29.2d, v3.2d
 	FMOVQ F23, 864(R2)                   // Capsule.Spills[11]
 	WORD $0x4e7dd777                     // fadd v23.2d, v27.2d, v29.2d
 	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6e7cdf5b                     // fmul v27.2d, v26.2d, v28.2d
+	WORD $0x6e7cdf1b                     // fmul v27.2d, v24.2d, v28.2d
 	WORD $0x4e7bd6f7                     // fadd v23.2d, v23.2d, v27.2d
 	WORD $0x6e2b1ef7                     // eor v23.16b, v23.16b, v11.16b
-	WORD $0x6e66defb                     // fmul v27.2d, v23.2d, v6.2d
+	WORD $0x6e65defb                     // fmul v27.2d, v23.2d, v5.2d
 	FMOVQ 816(R2), F29                   // Capsule.Spills[8]
 	WORD $0x4e7bd7bb                     // fadd v27.2d, v29.2d, v27.2d
-	WORD $0x6e63df5a                     // fmul v26.2d, v26.2d, v3.2d
-	WORD $0x4efad77a                     // fsub v26.2d, v27.2d, v26.2d
+	WORD $0x6e75df18                     // fmul v24.2d, v24.2d, v21.2d
+	WORD $0x4ef8d778                     // fsub v24.2d, v27.2d, v24.2d
 	WORD $0x6e62e6fb                     // fcmge v27.2d, v23.2d, v2.2d
 	WORD $0x6e77e637                     // fcmge v23.2d, v17.2d, v23.2d
 	WORD $0x4e371f77                     // and v23.16b, v27.16b, v23.16b
 	WORD $0x4e62e6f7                     // fcmeq v23.2d, v23.2d, v2.2d
-	WORD $0x4eb71f57                     // orr v23.16b, v26.16b, v23.16b
-	WORD $0x6ef7e71a                     // fcmgt v26.2d, v24.2d, v23.2d
-	WORD $0x6e781efa                     // bsl v26.16b, v23.16b, v24.16b
-	WORD $0x6e65dc97                     // fmul v23.2d, v4.2d, v5.2d
-	FMOVQ 832(R2), F24                   // Capsule.Spills[9]
-	WORD $0x6e61df1b                     // fmul v27.2d, v24.2d, v1.2d
-	WORD $0x4efbd6f7                     // fsub v23.2d, v23.2d, v27.2d
-	WORD $0x6e79defb                     // fmul v27.2d, v23.2d, v25.2d
-	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
-	WORD $0x4ef7d6d7                     // fsub v23.2d, v22.2d, v23.2d
-	WORD $0x6ee2e6fb                     // fcmgt v27.2d, v23.2d, v2.2d
-	WORD $0x6e621efb                     // bsl v27.16b, v23.16b, v2.16b
-	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ef7e7b7                     // fcmgt v23.2d, v29.2d, v23.2d
-	WORD $0x4eb71f77                     // orr v23.16b, v27.16b, v23.16b
-	WORD $0x6e79def7                     // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e61dc81                     // fmul v1.2d, v4.2d, v1.2d
-	WORD $0x6e65df04                     // fmul v4.2d, v24.2d, v5.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e7cdee4                     // fmul v4.2d, v23.2d, v28.2d
-	WORD $0x4e64d421                     // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
-	WORD $0x6e66dc24                     // fmul v4.2d, v1.2d, v6.2d
-	WORD $0x4e64d6a4                     // fadd v4.2d, v21.2d, v4.2d
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
-	WORD $0x4ee3d483                     // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x6e62e424                     // fcmge v4.2d, v1.2d, v2.2d
-	WORD $0x6e61e621                     // fcmge v1.2d, v17.2d, v1.2d
-	WORD $0x4e211c81                     // and v1.16b, v4.16b, v1.16b
-	WORD $0x4e62e421                     // fcmeq v1.2d, v1.2d, v2.2d
-	WORD $0x4ea11c61                     // orr v1.16b, v3.16b, v1.16b
-	WORD $0x6ee1e743                     // fcmgt v3.2d, v26.2d, v1.2d
-	WORD $0x6e7a1c23                     // bsl v3.16b, v1.16b, v26.16b
+	WORD $0x4eb71f17                     // orr v23.16b, v24.16b, v23.16b
+	WORD $0x6ef7e4d8                     // fcmgt v24.2d, v6.2d, v23.2d
+	WORD $0x6e661ef8                     // bsl v24.16b, v23.16b, v6.16b
+	WORD $0x6e63dc26                     // fmul v6.2d, v1.2d, v3.2d
+	FMOVQ 832(R2), F23                   // Capsule.Spills[9]
+	WORD $0x6e60defb                     // fmul v27.2d, v23.2d, v0.2d
+	WORD $0x4efbd4c6                     // fsub v6.2d, v6.2d, v27.2d
+	WORD $0x6e79dcdb                     // fmul v27.2d, v6.2d, v25.2d
+	WORD $0x6e66df66                     // fmul v6.2d, v27.2d, v6.2d
+	WORD $0x4ee6d6c6                     // fsub v6.2d, v22.2d, v6.2d
+	WORD $0x6ee2e4db                     // fcmgt v27.2d, v6.2d, v2.2d
+	WORD $0x6e621cdb                     // bsl v27.16b, v6.16b, v2.16b
+	FMOVQ 896(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6ee6e7a6                     // fcmgt v6.2d, v29.2d, v6.2d
+	WORD $0x4ea61f66                     // orr v6.16b, v27.16b, v6.16b
+	WORD $0x6e79dcc6                     // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6ee1f8c6                     // fsqrt v6.2d, v6.2d
+	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
+	WORD $0x6e63dee1                     // fmul v1.2d, v23.2d, v3.2d
+	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e7cdcc1                     // fmul v1.2d, v6.2d, v28.2d
+	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
+	WORD $0x6e65dc01                     // fmul v1.2d, v0.2d, v5.2d
+	WORD $0x4e61d481                     // fadd v1.2d, v4.2d, v1.2d
+	WORD $0x6e75dcc3                     // fmul v3.2d, v6.2d, v21.2d
+	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x6e62e403                     // fcmge v3.2d, v0.2d, v2.2d
+	WORD $0x6e60e620                     // fcmge v0.2d, v17.2d, v0.2d
+	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
+	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
+	WORD $0x6ee0e701                     // fcmgt v1.2d, v24.2d, v0.2d
+	WORD $0x6e781c01                     // bsl v1.16b, v0.16b, v24.16b
 
 	// Edge 2.
-	FMOVQ 880(R2), F1                    // Capsule.Spills[12]
-	WORD $0x4ee1d400                     // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 880(R2), F0                    // Capsule.Spills[12]
+	FMOVQ 944(R2), F3                    // Capsule.Spills[16]
+	WORD $0x4ee0d463                     // fsub v3.2d, v3.2d, v0.2d
 	FMOVQ 848(R2), F4                    // Capsule.Spills[10]
-	FMOVQ 912(R2), F5                    // Capsule.Spills[14]
-	WORD $0x4ee4d4a5                     // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4ee4d745                     // fsub v5.2d, v26.2d, v4.2d
 	FMOVQ 800(R2), F6                    // Capsule.Spills[7]
-	FMOVQ 896(R2), F21                   // Capsule.Spills[13]
+	FMOVQ 864(R2), F21                   // Capsule.Spills[11]
 	WORD $0x4ee6d6b5                     // fsub v21.2d, v21.2d, v6.2d
-	ADD $120, R2, R10                    // &Capsule.AxisX
-	VLD1R (R10), [V23.D2]                // Capsule.AxisX
-	WORD $0x4ef7d421                     // fsub v1.2d, v1.2d, v23.2d
-	ADD $128, R2, R10                    // &Capsule.AxisZ
-	VLD1R (R10), [V23.D2]                // Capsule.AxisZ
-	WORD $0x4ef7d4c6                     // fsub v6.2d, v6.2d, v23.2d
 	ADD $144, R2, R10                    // &Capsule.AlongZ
 	VLD1R (R10), [V23.D2]                // Capsule.AlongZ
 	WORD $0x6e77dcb8                     // fmul v24.2d, v5.2d, v23.2d
 	WORD $0x6e2b1f18                     // eor v24.16b, v24.16b, v11.16b
-	WORD $0x6e77dc17                     // fmul v23.2d, v0.2d, v23.2d
+	WORD $0x6e77dc77                     // fmul v23.2d, v3.2d, v23.2d
 	ADD $136, R2, R10                    // &Capsule.AlongX
 	VLD1R (R10), [V25.D2]                // Capsule.AlongX
-	WORD $0x6e79deb9                     // fmul v25.2d, v21.2d, v25.2d
-	WORD $0x4ef9d6f7                     // fsub v23.2d, v23.2d, v25.2d
-	ADD $136, R2, R10                    // &Capsule.AlongX
-	VLD1R (R10), [V25.D2]                // Capsule.AlongX
+	WORD $0x6e79deba                     // fmul v26.2d, v21.2d, v25.2d
+	WORD $0x4efad6f7                     // fsub v23.2d, v23.2d, v26.2d
 	WORD $0x6e79dcb9                     // fmul v25.2d, v5.2d, v25.2d
 	WORD $0x6ef9e45a                     // fcmgt v26.2d, v2.2d, v25.2d
 	WORD $0x6e78df1b                     // fmul v27.2d, v24.2d, v24.2d
@@ -24093,107 +20528,108 @@ vector3:
 	WORD $0x6e7adf18                     // fmul v24.2d, v24.2d, v26.2d
 	WORD $0x6e7adef7                     // fmul v23.2d, v23.2d, v26.2d
 	WORD $0x6e7adf39                     // fmul v25.2d, v25.2d, v26.2d
-	WORD $0x4ee4d6f7                     // fsub v23.2d, v23.2d, v4.2d
-	WORD $0x6e65fef7                     // fdiv v23.2d, v23.2d, v5.2d
-	WORD $0x6e60defa                     // fmul v26.2d, v23.2d, v0.2d
-	FMOVQ 880(R2), F27                   // Capsule.Spills[12]
-	WORD $0x4e7ad77a                     // fadd v26.2d, v27.2d, v26.2d
-	WORD $0x4ef8d758                     // fsub v24.2d, v26.2d, v24.2d
+	WORD $0x4ee4d6e4                     // fsub v4.2d, v23.2d, v4.2d
+	WORD $0x6e65fc84                     // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x6e63dc97                     // fmul v23.2d, v4.2d, v3.2d
+	WORD $0x4e77d417                     // fadd v23.2d, v0.2d, v23.2d
+	WORD $0x4ef8d6f7                     // fsub v23.2d, v23.2d, v24.2d
 	ADD $120, R2, R10                    // &Capsule.AxisX
-	VLD1R (R10), [V26.D2]                // Capsule.AxisX
-	WORD $0x6e7aff18                     // fdiv v24.2d, v24.2d, v26.2d
-	WORD $0x6e75defa                     // fmul v26.2d, v23.2d, v21.2d
-	FMOVQ 800(R2), F28                   // Capsule.Spills[7]
-	WORD $0x4e7ad79a                     // fadd v26.2d, v28.2d, v26.2d
+	VLD1R (R10), [V24.D2]                // Capsule.AxisX
+	WORD $0x6e78fef7                     // fdiv v23.2d, v23.2d, v24.2d
+	WORD $0x6e75dc9a                     // fmul v26.2d, v4.2d, v21.2d
+	WORD $0x4e7ad4da                     // fadd v26.2d, v6.2d, v26.2d
 	ADD $128, R2, R10                    // &Capsule.AxisZ
-	VLD1R (R10), [V28.D2]                // Capsule.AxisZ
-	WORD $0x6e7cdf1c                     // fmul v28.2d, v24.2d, v28.2d
+	VLD1R (R10), [V27.D2]                // Capsule.AxisZ
+	WORD $0x6e7bdefc                     // fmul v28.2d, v23.2d, v27.2d
 	WORD $0x4efcd75a                     // fsub v26.2d, v26.2d, v28.2d
 	WORD $0x4ef9d759                     // fsub v25.2d, v26.2d, v25.2d
+	WORD $0x6e62e49a                     // fcmge v26.2d, v4.2d, v2.2d
+	WORD $0x6e64e624                     // fcmge v4.2d, v17.2d, v4.2d
+	WORD $0x4e241f44                     // and v4.16b, v26.16b, v4.16b
 	WORD $0x6e62e6fa                     // fcmge v26.2d, v23.2d, v2.2d
 	WORD $0x6e77e637                     // fcmge v23.2d, v17.2d, v23.2d
 	WORD $0x4e371f57                     // and v23.16b, v26.16b, v23.16b
-	WORD $0x6e62e71a                     // fcmge v26.2d, v24.2d, v2.2d
-	WORD $0x6e78e638                     // fcmge v24.2d, v17.2d, v24.2d
-	WORD $0x4e381f58                     // and v24.16b, v26.16b, v24.16b
-	WORD $0x4e381ef7                     // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e62e6f7                     // fcmeq v23.2d, v23.2d, v2.2d
-	WORD $0x4eb71f37                     // orr v23.16b, v25.16b, v23.16b
-	WORD $0x6ef7e478                     // fcmgt v24.2d, v3.2d, v23.2d
-	WORD $0x6e631ef8                     // bsl v24.16b, v23.16b, v3.16b
-	WORD $0x6e60dc03                     // fmul v3.2d, v0.2d, v0.2d
-	WORD $0x6e65dcb7                     // fmul v23.2d, v5.2d, v5.2d
-	WORD $0x4e77d463                     // fadd v3.2d, v3.2d, v23.2d
-	WORD $0x6e75deb7                     // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x4e77d477                     // fadd v23.2d, v3.2d, v23.2d
-	WORD $0x6ee1faf7                     // fsqrt v23.2d, v23.2d
-	WORD $0x6e63fe39                     // fdiv v25.2d, v17.2d, v3.2d
-	WORD $0x6e77fe3a                     // fdiv v26.2d, v17.2d, v23.2d
-	WORD $0x6e7adebc                     // fmul v28.2d, v21.2d, v26.2d
-	WORD $0x6e7adc63                     // fmul v3.2d, v3.2d, v26.2d
-	WORD $0x6e65df7a                     // fmul v26.2d, v27.2d, v5.2d
-	WORD $0x6e60dc84                     // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x4ee4d744                     // fsub v4.2d, v26.2d, v4.2d
-	WORD $0x6e79dc9a                     // fmul v26.2d, v4.2d, v25.2d
-	WORD $0x6e64df44                     // fmul v4.2d, v26.2d, v4.2d
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	WORD $0x6ee2e49a                     // fcmgt v26.2d, v4.2d, v2.2d
-	WORD $0x6e621c9a                     // bsl v26.16b, v4.16b, v2.16b
-	FMOVQ 928(R2), F29                   // Capsule.Spills[15]
-	WORD $0x6ee4e7a4                     // fcmgt v4.2d, v29.2d, v4.2d
-	WORD $0x4ea41f44                     // orr v4.16b, v26.16b, v4.16b
-	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
-	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
-	WORD $0x6e60df7a                     // fmul v26.2d, v27.2d, v0.2d
-	FMOVQ 848(R2), F27                   // Capsule.Spills[10]
-	WORD $0x6e65df7b                     // fmul v27.2d, v27.2d, v5.2d
-	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x4e371c84                     // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e62e484                     // fcmeq v4.2d, v4.2d, v2.2d
+	WORD $0x4ea41f24                     // orr v4.16b, v25.16b, v4.16b
+	WORD $0x6ee4e437                     // fcmgt v23.2d, v1.2d, v4.2d
+	WORD $0x6e611c97                     // bsl v23.16b, v4.16b, v1.16b
+	WORD $0x4ef8d401                     // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4efbd4c4                     // fsub v4.2d, v6.2d, v27.2d
+	WORD $0x6e63dc66                     // fmul v6.2d, v3.2d, v3.2d
+	WORD $0x6e65dcb8                     // fmul v24.2d, v5.2d, v5.2d
+	WORD $0x4e78d4c6                     // fadd v6.2d, v6.2d, v24.2d
+	WORD $0x6e75deb8                     // fmul v24.2d, v21.2d, v21.2d
+	WORD $0x4e78d4d8                     // fadd v24.2d, v6.2d, v24.2d
+	WORD $0x6ee1fb18                     // fsqrt v24.2d, v24.2d
+	WORD $0x6e66fe39                     // fdiv v25.2d, v17.2d, v6.2d
+	WORD $0x6e78fe3a                     // fdiv v26.2d, v17.2d, v24.2d
+	WORD $0x6e7adebb                     // fmul v27.2d, v21.2d, v26.2d
+	WORD $0x6e7adcc6                     // fmul v6.2d, v6.2d, v26.2d
+	WORD $0x6e65dc1a                     // fmul v26.2d, v0.2d, v5.2d
+	FMOVQ 848(R2), F28                   // Capsule.Spills[10]
+	WORD $0x6e63df9c                     // fmul v28.2d, v28.2d, v3.2d
+	WORD $0x4efcd75a                     // fsub v26.2d, v26.2d, v28.2d
+	WORD $0x6e79df5c                     // fmul v28.2d, v26.2d, v25.2d
+	WORD $0x6e7adf9a                     // fmul v26.2d, v28.2d, v26.2d
+	WORD $0x4efad6da                     // fsub v26.2d, v22.2d, v26.2d
+	WORD $0x6ee2e75c                     // fcmgt v28.2d, v26.2d, v2.2d
+	WORD $0x6e621f5c                     // bsl v28.16b, v26.16b, v2.16b
+	FMOVQ 896(R2), F29                   // Capsule.Spills[13]
+	WORD $0x6efae7ba                     // fcmgt v26.2d, v29.2d, v26.2d
+	WORD $0x4eba1f9a                     // orr v26.16b, v28.16b, v26.16b
 	WORD $0x6e79df5a                     // fmul v26.2d, v26.2d, v25.2d
-	WORD $0x6e7cdc9b                     // fmul v27.2d, v4.2d, v28.2d
-	WORD $0x4e7bd75a                     // fadd v26.2d, v26.2d, v27.2d
-	WORD $0x6e2b1f5a                     // eor v26.16b, v26.16b, v11.16b
-	WORD $0x6e75df5b                     // fmul v27.2d, v26.2d, v21.2d
-	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
-	WORD $0x4e7bd7bb                     // fadd v27.2d, v29.2d, v27.2d
-	WORD $0x6e63dc84                     // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x4ee4d764                     // fsub v4.2d, v27.2d, v4.2d
-	WORD $0x6e62e75b                     // fcmge v27.2d, v26.2d, v2.2d
-	WORD $0x6e7ae63a                     // fcmge v26.2d, v17.2d, v26.2d
-	WORD $0x4e3a1f7a                     // and v26.16b, v27.16b, v26.16b
-	WORD $0x4e62e75a                     // fcmeq v26.2d, v26.2d, v2.2d
-	WORD $0x4eba1c84                     // orr v4.16b, v4.16b, v26.16b
-	WORD $0x6ee4e71a                     // fcmgt v26.2d, v24.2d, v4.2d
-	WORD $0x6e781c9a                     // bsl v26.16b, v4.16b, v24.16b
-	WORD $0x6e65dc24                     // fmul v4.2d, v1.2d, v5.2d
-	FMOVQ 848(R2), F24                   // Capsule.Spills[10]
-	WORD $0x6e60df1b                     // fmul v27.2d, v24.2d, v0.2d
-	WORD $0x4efbd484                     // fsub v4.2d, v4.2d, v27.2d
-	WORD $0x6e79dc9b                     // fmul v27.2d, v4.2d, v25.2d
-	WORD $0x6e64df64                     // fmul v4.2d, v27.2d, v4.2d
-	WORD $0x4ee4d6c4                     // fsub v4.2d, v22.2d, v4.2d
-	WORD $0x6ee2e496                     // fcmgt v22.2d, v4.2d, v2.2d
-	WORD $0x6e621c96                     // bsl v22.16b, v4.16b, v2.16b
-	FMOVQ 928(R2), F27                   // Capsule.Spills[15]
-	WORD $0x6ee4e764                     // fcmgt v4.2d, v27.2d, v4.2d
-	WORD $0x4ea41ec4                     // orr v4.16b, v22.16b, v4.16b
-	WORD $0x6e79dc84                     // fmul v4.2d, v4.2d, v25.2d
-	WORD $0x6ee1f884                     // fsqrt v4.2d, v4.2d
-	WORD $0x6e60dc20                     // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x6e65df01                     // fmul v1.2d, v24.2d, v5.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6ee1fb5a                     // fsqrt v26.2d, v26.2d
+	WORD $0x6e63dc00                     // fmul v0.2d, v0.2d, v3.2d
+	FMOVQ 848(R2), F28                   // Capsule.Spills[10]
+	WORD $0x6e65df9c                     // fmul v28.2d, v28.2d, v5.2d
+	WORD $0x4e7cd400                     // fadd v0.2d, v0.2d, v28.2d
 	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
-	WORD $0x6e7cdc81                     // fmul v1.2d, v4.2d, v28.2d
-	WORD $0x4e61d400                     // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6e7bdf5c                     // fmul v28.2d, v26.2d, v27.2d
+	WORD $0x4e7cd400                     // fadd v0.2d, v0.2d, v28.2d
 	WORD $0x6e2b1c00                     // eor v0.16b, v0.16b, v11.16b
-	WORD $0x6e75dc01                     // fmul v1.2d, v0.2d, v21.2d
-	WORD $0x4e61d4c1                     // fadd v1.2d, v6.2d, v1.2d
-	WORD $0x6e63dc83                     // fmul v3.2d, v4.2d, v3.2d
-	WORD $0x4ee3d421                     // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x6e62e403                     // fcmge v3.2d, v0.2d, v2.2d
+	WORD $0x6e75dc1c                     // fmul v28.2d, v0.2d, v21.2d
+	FMOVQ 800(R2), F29                   // Capsule.Spills[7]
+	WORD $0x4e7cd7bc                     // fadd v28.2d, v29.2d, v28.2d
+	WORD $0x6e66df5a                     // fmul v26.2d, v26.2d, v6.2d
+	WORD $0x4efad79a                     // fsub v26.2d, v28.2d, v26.2d
+	WORD $0x6e62e41c                     // fcmge v28.2d, v0.2d, v2.2d
 	WORD $0x6e60e620                     // fcmge v0.2d, v17.2d, v0.2d
-	WORD $0x4e201c60                     // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e201f80                     // and v0.16b, v28.16b, v0.16b
 	WORD $0x4e62e400                     // fcmeq v0.2d, v0.2d, v2.2d
-	WORD $0x4ea01c20                     // orr v0.16b, v1.16b, v0.16b
+	WORD $0x4ea01f40                     // orr v0.16b, v26.16b, v0.16b
+	WORD $0x6ee0e6fa                     // fcmgt v26.2d, v23.2d, v0.2d
+	WORD $0x6e771c1a                     // bsl v26.16b, v0.16b, v23.16b
+	WORD $0x6e65dc20                     // fmul v0.2d, v1.2d, v5.2d
+	FMOVQ 848(R2), F23                   // Capsule.Spills[10]
+	WORD $0x6e63defc                     // fmul v28.2d, v23.2d, v3.2d
+	WORD $0x4efcd400                     // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x6e79dc1c                     // fmul v28.2d, v0.2d, v25.2d
+	WORD $0x6e60df80                     // fmul v0.2d, v28.2d, v0.2d
+	WORD $0x4ee0d6c0                     // fsub v0.2d, v22.2d, v0.2d
+	WORD $0x6ee2e416                     // fcmgt v22.2d, v0.2d, v2.2d
+	WORD $0x6e621c16                     // bsl v22.16b, v0.16b, v2.16b
+	FMOVQ 896(R2), F28                   // Capsule.Spills[13]
+	WORD $0x6ee0e780                     // fcmgt v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01ec0                     // orr v0.16b, v22.16b, v0.16b
+	WORD $0x6e79dc00                     // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6ee1f800                     // fsqrt v0.2d, v0.2d
+	WORD $0x6e63dc21                     // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e65dee3                     // fmul v3.2d, v23.2d, v5.2d
+	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x6e79dc21                     // fmul v1.2d, v1.2d, v25.2d
+	WORD $0x6e7bdc03                     // fmul v3.2d, v0.2d, v27.2d
+	WORD $0x4e63d421                     // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x6e2b1c21                     // eor v1.16b, v1.16b, v11.16b
+	WORD $0x6e75dc23                     // fmul v3.2d, v1.2d, v21.2d
+	WORD $0x4e63d483                     // fadd v3.2d, v4.2d, v3.2d
+	WORD $0x6e66dc00                     // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x4ee0d460                     // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x6e62e423                     // fcmge v3.2d, v1.2d, v2.2d
+	WORD $0x6e61e621                     // fcmge v1.2d, v17.2d, v1.2d
+	WORD $0x4e211c61                     // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e62e421                     // fcmeq v1.2d, v1.2d, v2.2d
+	WORD $0x4ea11c00                     // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ee0e741                     // fcmgt v1.2d, v26.2d, v0.2d
 	WORD $0x6e7a1c01                     // bsl v1.16b, v0.16b, v26.16b
 	FMOVQ 768(R2), F0                    // Capsule.Spills[5]
@@ -24229,11 +20665,11 @@ vector3:
 	FMOVQ 720(R2), F21                   // Capsule.Spills[2]
 	WORD $0x6e75dcc6                     // fmul v6.2d, v6.2d, v21.2d
 	WORD $0x6ef3e400                     // fcmgt v0.2d, v0.2d, v19.2d
-	FMOVQ 944(R2), F21                   // Capsule.Spills[16]
+	FMOVQ 912(R2), F21                   // Capsule.Spills[14]
 	WORD $0x6e75dcd5                     // fmul v21.2d, v6.2d, v21.2d
 	FMOVQ 128(R8), F22                   // Leaf.X1
-	FMOVQ 64(R8), F24                    // Leaf.X0
-	WORD $0x4ef8d6d6                     // fsub v22.2d, v22.2d, v24.2d
+	FMOVQ 64(R8), F23                    // Leaf.X0
+	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
 	FMOVQ 320(R8), F25                   // Leaf.Y1
 	FMOVQ 256(R8), F26                   // Leaf.Y0
 	WORD $0x4efad739                     // fsub v25.2d, v25.2d, v26.2d
@@ -24241,7 +20677,7 @@ vector3:
 	FMOVQ 448(R8), F28                   // Leaf.Z0
 	WORD $0x4efcd77b                     // fsub v27.2d, v27.2d, v28.2d
 	VLD1R (R2), [V28.D2]                 // Capsule.A[0]
-	WORD $0x4ef8d798                     // fsub v24.2d, v28.2d, v24.2d
+	WORD $0x4ef7d797                     // fsub v23.2d, v28.2d, v23.2d
 	ADD $8, R2, R10                      // &Capsule.A[1]
 	VLD1R (R10), [V28.D2]                // Capsule.A[1]
 	WORD $0x4efad79a                     // fsub v26.2d, v28.2d, v26.2d
@@ -24249,31 +20685,31 @@ vector3:
 	VLD1R (R10), [V28.D2]                // Capsule.A[2]
 	FMOVQ 448(R8), F29                   // Leaf.Z0
 	WORD $0x4efdd79c                     // fsub v28.2d, v28.2d, v29.2d
-	WORD $0x4e61d718                     // fadd v24.2d, v24.2d, v1.2d
+	WORD $0x4e61d6f7                     // fadd v23.2d, v23.2d, v1.2d
 	WORD $0x4e64d75a                     // fadd v26.2d, v26.2d, v4.2d
 	WORD $0x4e65d79c                     // fadd v28.2d, v28.2d, v5.2d
 	WORD $0x6e7cdf3d                     // fmul v29.2d, v25.2d, v28.2d
 	FMOVQ F3, 720(R2)                    // Capsule.Spills[2]
 	WORD $0x6e7adf63                     // fmul v3.2d, v27.2d, v26.2d
-	FMOVQ F23, 736(R2)                   // Capsule.Spills[3]
+	FMOVQ F24, 736(R2)                   // Capsule.Spills[3]
 	WORD $0x4ee3d7a3                     // fsub v3.2d, v29.2d, v3.2d
-	FMOVQ 640(R8), F23                   // Leaf.NormalX
-	WORD $0x6e63dee3                     // fmul v3.2d, v23.2d, v3.2d
-	WORD $0x6e78df77                     // fmul v23.2d, v27.2d, v24.2d
+	FMOVQ 640(R8), F24                   // Leaf.NormalX
+	WORD $0x6e63df03                     // fmul v3.2d, v24.2d, v3.2d
+	WORD $0x6e77df78                     // fmul v24.2d, v27.2d, v23.2d
 	WORD $0x6e7cdedb                     // fmul v27.2d, v22.2d, v28.2d
-	WORD $0x4efbd6f7                     // fsub v23.2d, v23.2d, v27.2d
+	WORD $0x4efbd718                     // fsub v24.2d, v24.2d, v27.2d
 	FMOVQ 704(R8), F27                   // Leaf.NormalY
-	WORD $0x6e77df77                     // fmul v23.2d, v27.2d, v23.2d
-	WORD $0x4e77d463                     // fadd v3.2d, v3.2d, v23.2d
+	WORD $0x6e78df78                     // fmul v24.2d, v27.2d, v24.2d
+	WORD $0x4e78d463                     // fadd v3.2d, v3.2d, v24.2d
 	WORD $0x6e7aded6                     // fmul v22.2d, v22.2d, v26.2d
-	WORD $0x6e78df37                     // fmul v23.2d, v25.2d, v24.2d
+	WORD $0x6e77df37                     // fmul v23.2d, v25.2d, v23.2d
 	WORD $0x4ef7d6d6                     // fsub v22.2d, v22.2d, v23.2d
 	FMOVQ 768(R8), F23                   // Leaf.NormalZ
 	WORD $0x6e76def6                     // fmul v22.2d, v23.2d, v22.2d
 	WORD $0x4e76d463                     // fadd v3.2d, v3.2d, v22.2d
 	WORD $0x6ef5e463                     // fcmgt v3.2d, v3.2d, v21.2d
 	WORD $0x4e231c00                     // and v0.16b, v0.16b, v3.16b
-	FMOVQ 864(R2), F3                    // Capsule.Spills[11]
+	FMOVQ 928(R2), F3                    // Capsule.Spills[15]
 	WORD $0x6e63dcc3                     // fmul v3.2d, v6.2d, v3.2d
 	FMOVQ 192(R8), F21                   // Leaf.X2
 	FMOVQ 128(R8), F22                   // Leaf.X1

@@ -4087,456 +4087,6 @@ to_vectorMissed4:
 	RET
 	Unreachable
 
-// seekFirstBall2F32SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F32SIMD128(SB), NOSPLIT, $16-24
-to_done:
-	Block
-
-to_found2:
-	Block
-	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R9
-	I64Load c+16(FP); Set R7
-	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R5 // Walker.Top
-	I64Const $0; Set R8
-	Get R0; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
-
-next:
-	Loop
-
-to_miss1:
-	Block
-
-to_leaf:
-	Block
-
-	// Open the next node or leaf.
-	Get R8; I64Const $1024; I64GeU; BrIf to_done
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $160; Get V0; V128And; Set V2 // Block.Cats
-	Get R2; I32WrapI64; V128Load $176; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; I32x4Eq; Set V2
-	Get V0; Get V3; I32x4Eq; Set V0
-
-	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R4 // Walker.Far[0]
-	Get R2; Get R4; I64Const $2; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $36; Set R6 // Walker.Far[1]
-	Get R2; Get R6; I64Const $2; I64Shl; I64Add; Set R6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V5 // Block.NearX
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V5; Get V4; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Set V1 // Walker.Start
-	Get V1; Get V5; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Walker.To[0]
-	Get R4; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V6 // Block.FarX
-	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V11 // Walker.InvFar[0]
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V13 // Walker.Best
-	Get V13; Get V6; F32x4Pmin; Set V6
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V10 // Block.NearY
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V9 // Walker.InvNear[1]
-	Get V10; Get V9; F32x4Mul; Set V10
-	Get V5; Get V10; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Walker.To[1]
-	Get R6; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V12 // Block.FarY
-	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V14 // Walker.InvFar[1]
-	Get V12; Get V14; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Pmin; Set V6
-	Get V6; Get V5; F32x4Lt; Set V6
-	Get R3; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.NearX
-	Get V3; Get V4; F32x4Mul; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V3
-	Get R4; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V4 // Block.FarX
-	Get V4; Get V11; F32x4Mul; Set V4
-	Get V13; Get V4; F32x4Pmin; Set V4
-	Get R1; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V1 // Block.NearY
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Pmax; Set V3
-	Get R6; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V1 // Block.FarY
-	Get V1; Get V14; F32x4Mul; Set V1
-	Get V4; Get V1; F32x4Pmin; Set V4
-	Get V4; Get V3; F32x4Lt; Set V4
-
-	// Take the nearest child that passes.
-	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V1
-	Get V5; Get V1; V128And; Set V7
-	Get V3; Get V1; V128And; Set V1
-	Get V7; Get V2; V128Or; Set V2
-	Get V1; Get V0; V128Or; Set V0
-	Get V2; Get V6; V128Or; Set V2
-	Get V0; Get V4; V128Or; Set V0
-	Get V2; Get V0; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R3
-	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V2; Get V4; I32x4GtS; Set V2
-	Get V0; Get V4; I32x4GtS; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
-	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get V5; Get V0; I8x16Swizzle; Get V3; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V5; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $144; Set R6 // Walker.Refs[i]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $128; Set R3 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Block.Refs
-	Get R2; I32WrapI64; V128Load $144; Set V5 // Block.Refs
-	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
-	Get R6; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
-	Get R5; Get R1; I64Sub; Set R5
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R5; Get R2; I64Add; Set R5
-	Br next
-	End                                  // to_leaf
-
-	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I64Const $8; I64Sub; Set R2
-	I64Const $0; Set R1
-
-vector3:
-	Loop
-
-to_vectorDone5:
-	Block
-
-to_vectorMissed4:
-	Block
-	Get R2; Get R1; I64Add; Set R4
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R4; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
-	Get V2; Get V0; F32x4Pmin; Set V3
-	Get V2; Get V0; F32x4Pmax; Set V5
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V5; Get V3; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V3; Get V5; Get V4; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V5 // Walker.From[0]
-	Get V5; Get V4; F32x4Mul; Set V5
-	Get R0; I32WrapI64; F32Load $40; F32x4Splat; Get V5; F32x4Pmax; Set V5 // Walker.Start
-	Get V3; Get R0; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V3 // Walker.To[0]
-	Get V3; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Get V3; F32x4Pmin; Set V3 // Walker.Best
-	Get R4; I32WrapI64; V128Load $128; Set V4 // Leaf.Y0
-	Get R4; I32WrapI64; V128Load $160; Set V1 // Leaf.Y1
-	Get V1; Get V4; F32x4Pmin; Set V7
-	Get V1; Get V4; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V6 // Walker.InvNear[1]
-	Get V1; Get V7; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V7; Get V1; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V11; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V7 // Walker.From[1]
-	Get V7; Get V6; F32x4Mul; Set V7
-	Get V5; Get V7; F32x4Pmax; Set V5
-	Get V1; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V1 // Walker.To[1]
-	Get V1; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Mul; Set V1 // Walker.InvFar[1]
-	Get V3; Get V1; F32x4Pmin; Set V3
-	Get V5; Get V3; F32x4Le; Set V3
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R4; I32WrapI64; V128Load $192; Set V1 // Leaf.NormalX
-	Get V1; Get V1; F32x4Mul; Set V7
-	Get R4; I32WrapI64; V128Load $224; Set V6 // Leaf.NormalY
-	Get V6; Get V6; F32x4Mul; Set V11
-	Get V7; Get V11; F32x4Add; Set V7
-	Get V7; F32x4Sqrt; Set V7
-	Get R7; I32WrapI64; F32Load $32; F32x4Splat; Set V11 // Capsule.Z[0]
-	Get V1; Get V11; F32x4Mul; Set V13
-	Get R7; I32WrapI64; F32Load $36; F32x4Splat; Set V8 // Capsule.Z[1]
-	Get V6; Get V8; F32x4Mul; Set V10
-	Get V13; Get V10; F32x4Add; Set V13
-	Get R7; I32WrapI64; F32Load $0; F32x4Splat; Set V10 // Capsule.A[0]
-	Get V10; Get V0; F32x4Sub; Set V9
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V12 // Capsule.A[1]
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get V6; Get V12; F32x4Mul; Set V6
-	Get V1; Get V6; F32x4Add; Set V1
-	Get V13; V128Const $0x0, $0x0; F32x4Eq; Set V6
-	V128Const $0x0, $0x0; Get V13; F32x4Lt; Set V9
-	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V12
-	Get V6; Get V12; V128And; Set V12
-	Get V9; Get V12; V128Or; Set V9
-	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
-	Get V1; Get V9; V128Xor; Set V1
-	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Capsule.Radius
-	Get V9; Get V7; F32x4Mul; Set V9
-	Get V9; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V12
-	Get V1; Get V9; F32x4Sub; Set V9
-	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V13
-	Get V9; Get V13; F32x4Div; Set V13
-	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
-	Get V1; Get V9; F32x4Lt; Set V9
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V7
-	Get V12; Get V1; F32x4Le; Set V1
-	Get V6; Get V7; V128And; Set V7
-	Get V7; Get V1; V128And; Set V1
-	Get R7; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Capsule.Travel
-	Get V7; Get V13; F32x4Lt; Set V7
-	Get V9; Get V1; V128Or; Set V1
-	Get V1; Get V7; V128Or; Set V1
-	Get V3; Get V1; V128Andnot; Set V3
-	Get V3; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	Get V0; Get V10; F32x4Sub; Set V0
-	Get R7; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
-	Get V4; Get V1; F32x4Sub; Set V4
-	Get V0; Get V11; F32x4Mul; Set V7
-	Get V4; Get V8; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V7
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V6
-	Get R7; I32WrapI64; F32Load $16; F32x4Splat; Set V9 // Capsule.X[0]
-	Get V0; Get V9; F32x4Mul; Set V0
-	Get V4; Get R7; I32WrapI64; F32Load $20; F32x4Splat; F32x4Mul; Set V4 // Capsule.X[1]
-	Get V0; Get V4; F32x4Add; Set V0
-	Get V0; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
-	Get V6; Get V4; F32x4Pmax; Set V4
-	Get V2; Get V10; F32x4Sub; Set V2
-	Get R4; I32WrapI64; V128Load $160; Get V1; F32x4Sub; Set V1 // Leaf.Y1
-	Get V2; Get V11; F32x4Mul; Set V6
-	Get V1; Get V8; F32x4Mul; Set V11
-	Get V6; Get V11; F32x4Add; Set V6
-	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V11
-	Get V4; Get V11; F32x4Pmax; Set V4
-	Get V2; Get V9; F32x4Mul; Set V2
-	Get V1; Get R7; I32WrapI64; F32Load $20; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V4; Get V1; F32x4Pmax; Set V4
-	Get V4; Get R7; I32WrapI64; F32Load $56; F32x4Splat; F32x4Add; Set V4 // Capsule.Length
-	Get V4; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
-	Get R7; I32WrapI64; F32Load $60; F32x4Splat; Get V1; F32x4Pmax; Set V1 // Capsule.Radius
-	Get V1; Get V1; F32x4Mul; Set V11
-	Get V4; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Mul; Set V4
-
-	// Corner 0.
-	Get V0; Get V0; F32x4Mul; Set V1
-	Get V11; Get V1; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V8
-	Get V1; Get V4; F32x4Lt; Set V1
-	Get V8; Get V1; V128Or; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V7; Get V1; F32x4Sub; Set V1
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V1; F32x4Pmin; Set V1
-
-	// Corner 1.
-	Get V2; Get V2; F32x4Mul; Set V8
-	Get V11; Get V8; F32x4Sub; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V10
-	Get V8; Get V4; F32x4Lt; Set V8
-	Get V10; Get V8; V128Or; Set V8
-	Get V8; F32x4Sqrt; Set V8
-	Get V6; Get V8; F32x4Sub; Set V8
-	Get V1; Get V8; F32x4Pmin; Set V1
-
-	// Edge 0.
-	Get V2; Get V0; F32x4Sub; Set V2
-	Get V6; Get V7; F32x4Sub; Set V6
-	Get V2; Get V2; F32x4Mul; Set V8
-	Get V6; Get V6; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Add; Set V10
-	Get V10; F32x4Sqrt; Set V10
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Div; Set V9
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V10; F32x4Div; Set V10
-	Get V6; Get V10; F32x4Mul; Set V12
-	Get V8; Get V10; F32x4Mul; Set V8
-	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V10
-	Get V11; Get V4; F32x4Lt; Set V4
-	Get V10; Get V4; V128Or; Set V4
-	Get V4; Get V9; F32x4Mul; Set V4
-	Get V4; F32x4Sqrt; Set V4
-	Get V0; Get V2; F32x4Mul; Set V0
-	Get V0; Get V9; F32x4Mul; Set V0
-	Get V4; Get V12; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V0; Get V6; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V2
-	Get V4; Get V8; F32x4Mul; Set V4
-	Get V2; Get V4; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V4
-	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
-	Get V4; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V2; Get V0; V128Or; Set V0
-	Get V1; Get V0; F32x4Pmin; Set V0
-	Get V0; Get V13; F32x4Pmax; Set V0
-	Get V0; Get R7; I32WrapI64; F32Load $64; F32x4Splat; F32x4Div; Set V0 // Capsule.Travel
-	Get V5; Get V0; F32x4Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Lt; Set V2
-	Get V0; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V3; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $116 // Walker.Dist[i]
-	Br to_vectorDone5
-	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $116 // Walker.Dist[i]
-	End                                  // to_vectorDone5
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $32; I64LtU; BrIf vector3
-	End                                  // vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $116; Get V0; F32x4Le; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $132; Get V0; F32x4Le; Set V0 // Walker.Dist
-	Get V2; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get R0; I32WrapI64; V128Load $116; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $132; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V2; V128Store $0, $116 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $132 // Walker.Dist
-	Get R2; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V3
-	Get V2; Get V3; F32x4Lt; Set V5
-	Get V0; Get V3; F32x4Lt; Set V3
-	Get V5; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V3; Get V5; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
-	Get V0; Get V2; F32x4Pmin; Set V5
-	Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V5; F32x4Pmin; Set V5
-	Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V5; F32x4Pmin; Set V5
-	Get R0; I32WrapI64; Get V5; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get V5; F32x4ExtractLane $0, $0; F32x4Splat; Set V5
-	Get V2; Get V5; F32x4Eq; Set V4
-	Get V0; Get V5; F32x4Eq; Set V5
-	Get V4; Get V5; I16x8NarrowI32x4S; Set V5
-	Get SP; Get V5; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V5; Get V4; I8x16NarrowI16x8S; Set V5
-	Get V5; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
-	Get R3; Get R1; I64Or; Set R3
-	Get V2; Get V3; F32x4Lt; Set V2
-	Get V0; Get V3; F32x4Lt; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; Get R4; Get R1; I64Const $0; I64Ne; Select; Set R4
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R3; Get R4; Get R2; I64LtU; Select; Set R3
-	Get R4; Get R2; Get R4; Get R2; I64LtU; Select; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
-
-	// A loop's cursor.
-	Get R5; Set R2
-	I64Const $1; Set R5
-
-cull6:
-	Loop
-
-	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R2; Get R3; I64Sub; Set R4
-	Get R4; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
-	Get R1; I32WrapI64; V128Load $500; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
-	Get V2; Get V3; V128Andnot; Set V2
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $516; Get R0; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
-	Get V0; Get V3; V128Andnot; Set V0
-	Get V2; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V2
-	Get V0; Get V2; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	I64Const $·partition4Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V0 // partition4[i]
-	Get R6; I32WrapI64; V128Load $16; Set V2 // partition4[i]
-	Get R1; I32WrapI64; V128Load $500; Set V3 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $516; Set V5 // Walker.Keys[i]
-	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V4; V128Store $0, $500 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $516 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $148; Set V3 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $164; Set V5 // Walker.Refs[i]
-	Get V3; Get V0; I8x16Swizzle; Get V5; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get V2; I8x16Swizzle; Get V5; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $148 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V2; V128Store $0, $164 // Walker.Refs[i]
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R5; Get R1; I64Add; Set R5
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R2; I64LtU; BrIf cull6
-	End                                  // cull6
-	End                                  // to_miss1
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
-	Br next
-	End                                  // next
-	End                                  // to_found2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R5; I64Const $1; I64Sub; Set R5
-	Get R0; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $148; Set R3 // Walker.Refs[i]
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R5; I64Store32 $0, $4 // Walker.Top
-	RET
-	Unreachable
-
 // seekFirstCapsule2F32SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule2F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
@@ -8033,807 +7583,6 @@ to_vectorMissed4:
 	RET
 	Unreachable
 
-// seekFirstBall3F32SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F32SIMD128(SB), NOSPLIT, $16-24
-to_done:
-	Block
-
-to_found2:
-	Block
-	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R11
-	I64Load c+16(FP); Set R0
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $0; Set R8
-	Get R1; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
-
-next:
-	Loop
-
-to_miss1:
-	Block
-
-to_leaf:
-	Block
-
-	// Open the next node or leaf.
-	Get R8; I64Const $1024; I64GeU; BrIf to_done
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R4; I32WrapI64; V128Load $224; Get V2; V128And; Set V5 // Block.Cats
-	Get R4; I32WrapI64; V128Load $240; Get V2; V128And; Set V2 // Block.Cats
-	V128Const $0x0, $0x0; Set V0
-	Get V5; Get V0; I32x4Eq; Set V5
-	Get V2; Get V0; I32x4Eq; Set V2
-
-	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; Set R5
-	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
-	Get R4; Get R2; I64Const $2; I64Shl; I64Add; Set R2
-	Get R1; I32WrapI64; I64Load8U $35; Set R7 // Walker.Far[0]
-	Get R4; Get R7; I64Const $2; I64Shl; I64Add; Set R7
-	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R4; Get R9; I64Const $2; I64Shl; I64Add; Set R9
-	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R4; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F32x4Sub; Set V1 // Block.NearX
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V4 // Walker.InvNear[0]
-	Get V1; Get V4; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V3 // Walker.Start
-	Get V3; Get V1; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Walker.To[0]
-	Get R7; I32WrapI64; V128Load $0; Get V9; F32x4Sub; Set V8 // Block.FarX
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V6 // Walker.InvFar[0]
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Walker.Best
-	Get V12; Get V8; F32x4Pmin; Set V8
-	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V11 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V11; F32x4Sub; Set V7 // Block.NearY
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V13 // Walker.InvNear[1]
-	Get V7; Get V13; F32x4Mul; Set V7
-	Get V1; Get V7; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V7 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V7; F32x4Sub; Set V10 // Block.FarY
-	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V14 // Walker.InvFar[1]
-	Get V10; Get V14; F32x4Mul; Set V10
-	Get V8; Get V10; F32x4Pmin; Set V8
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V15 // Block.NearZ
-	Get V15; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V15 // Walker.InvNear[2]
-	Get V1; Get V15; F32x4Pmax; Set V1
-	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V15 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $0; Get V15; F32x4Sub; Set V15 // Block.FarZ
-	Get V15; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V15 // Walker.InvFar[2]
-	Get V8; Get V15; F32x4Pmin; Set V8
-	Get V8; Get V1; F32x4Lt; Set V8
-	Get R5; I32WrapI64; V128Load $16; Get V0; F32x4Sub; Set V0 // Block.NearX
-	Get V0; Get V4; F32x4Mul; Set V0
-	Get V3; Get V0; F32x4Pmax; Set V0
-	Get R7; I32WrapI64; V128Load $16; Get V9; F32x4Sub; Set V4 // Block.FarX
-	Get V4; Get V6; F32x4Mul; Set V4
-	Get V12; Get V4; F32x4Pmin; Set V4
-	Get R3; I32WrapI64; V128Load $16; Get V11; F32x4Sub; Set V3 // Block.NearY
-	Get V3; Get V13; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmax; Set V0
-	Get R9; I32WrapI64; V128Load $16; Get V7; F32x4Sub; Set V3 // Block.FarY
-	Get V3; Get V14; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Pmin; Set V4
-	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V3 // Block.NearZ
-	Get V3; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V3 // Walker.InvNear[2]
-	Get V0; Get V3; F32x4Pmax; Set V0
-	Get R10; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V3 // Block.FarZ, Walker.To[2]
-	Get V3; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
-	Get V4; Get V3; F32x4Pmin; Set V4
-	Get V4; Get V0; F32x4Lt; Set V4
-
-	// Take the nearest child that passes.
-	Get V5; V128Const $0x100000000, $0x300000002; V128Or; Set V5
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V3
-	Get V1; Get V3; V128And; Set V9
-	Get V0; Get V3; V128And; Set V3
-	Get V9; Get V5; V128Or; Set V5
-	Get V3; Get V2; V128Or; Set V2
-	Get V5; Get V8; V128Or; Set V5
-	Get V2; Get V4; V128Or; Set V2
-	Get V5; Get V2; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; Get V4; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V4
-	Get V4; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R5
-	Get R3; I64Const $31; I64ShrU; Set R3
-	Get V5; Get V4; I32x4GtS; Set V5
-	Get V2; Get V4; I32x4GtS; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V2 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
-	Get V1; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V1; Get V5; I8x16Swizzle; Get V0; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R4; I32WrapI64; V128Load $192; Set V0 // Block.Refs
-	Get R4; I32WrapI64; V128Load $208; Set V1 // Block.Refs
-	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V5; V128Store $0, $188 // Walker.Refs[i]
-	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
-	Get R6; Get R3; I64Sub; Set R6
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
-	Get R6; Get R4; I64Add; Set R6
-	Br next
-	End                                  // to_leaf
-
-	// Test the faces of a leaf.
-	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R3
-
-vector3:
-	Loop
-
-to_vectorDone5:
-	Block
-
-to_vectorMissed4:
-	Block
-	Get R4; Get R3; I64Add; Set R2
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
-	Get V5; Get V2; F32x4Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
-	Get V1; Get V0; F32x4Pmin; Set V0
-	Get V5; Get V2; F32x4Pmax; Set V5
-	Get V1; Get V5; F32x4Pmax; Set V5
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Walker.InvNear[0]
-	Get V5; Get V0; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V0; Get V5; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V4; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V0 // Walker.From[0]
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Get V0; F32x4Pmax; Set V0 // Walker.Start
-	Get V5; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V5 // Walker.To[0]
-	Get V5; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V5; F32x4Pmin; Set V5 // Walker.Best
-	Get R2; I32WrapI64; V128Load $160; Set V1 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.Y1
-	Get V4; Get V1; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $224; Set V9 // Leaf.Y2
-	Get V9; Get V3; F32x4Pmin; Set V3
-	Get V4; Get V1; F32x4Pmax; Set V4
-	Get V9; Get V4; F32x4Pmax; Set V4
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V9 // Walker.InvNear[1]
-	Get V4; Get V3; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V3; Get V4; Get V9; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V4
-	Get V8; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V3 // Walker.From[1]
-	Get V3; Get V9; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Pmax; Set V0
-	Get V4; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V4 // Walker.To[1]
-	Get V4; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V4 // Walker.InvFar[1]
-	Get V5; Get V4; F32x4Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $288; Set V3 // Leaf.Z1
-	Get V3; Get V4; F32x4Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $320; Set V8 // Leaf.Z2
-	Get V8; Get V9; F32x4Pmin; Set V9
-	Get V3; Get V4; F32x4Pmax; Set V3
-	Get V8; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V8 // Walker.InvNear[2]
-	Get V3; Get V9; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
-	Get V9; Get V3; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V6; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V9 // Walker.From[2]
-	Get V9; Get V8; F32x4Mul; Set V9
-	Get V0; Get V9; F32x4Pmax; Set V0
-	Get V3; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V3 // Walker.To[2]
-	Get V3; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[2]
-	Get V5; Get V3; F32x4Pmin; Set V5
-	Get V0; Get V5; F32x4Le; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $352; Set V3 // Leaf.NormalX
-	Get V3; Get V3; F32x4Mul; Set V9
-	Get R2; I32WrapI64; V128Load $384; Set V8 // Leaf.NormalY
-	Get V8; Get V8; F32x4Mul; Set V6
-	Get V9; Get V6; F32x4Add; Set V9
-	Get R2; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
-	Get V6; Get V6; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V12 // Capsule.Z[0]
-	Get V3; Get V12; F32x4Mul; Set V12
-	Get V8; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[1]
-	Get V12; Get V11; F32x4Add; Set V12
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V11 // Capsule.Z[2]
-	Get V6; Get V11; F32x4Mul; Set V11
-	Get V12; Get V11; F32x4Add; Set V12
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V11 // Capsule.A[0]
-	Get V11; Get V2; F32x4Sub; Set V7
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V1; F32x4Sub; Set V13 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V4; F32x4Sub; Set V10 // Capsule.A[2]
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get V8; Get V13; F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V6; Get V10; F32x4Mul; Set V8
-	Get V3; Get V8; F32x4Add; Set V3
-	Get V12; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	V128Const $0x0, $0x0; Get V12; F32x4Lt; Set V6
-	Get V3; V128Const $0x0, $0x0; F32x4Lt; Set V7
-	Get V8; Get V7; V128And; Set V7
-	Get V6; Get V7; V128Or; Set V6
-	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V6
-	Get V3; Get V6; V128Xor; Set V3
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V6 // Capsule.Radius
-	Get V6; Get V9; F32x4Mul; Set V6
-	Get V6; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V7
-	Get V3; Get V6; F32x4Sub; Set V6
-	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
-	Get V6; Get V12; F32x4Div; Set V6
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V12
-	Get V3; Get V12; F32x4Lt; Set V12
-	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V13
-	Get V7; Get V3; F32x4Le; Set V3
-	Get V8; Get V13; V128And; Set V8
-	Get V8; Get V3; V128And; Set V3
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V8 // Capsule.Travel
-	Get V8; Get V6; F32x4Lt; Set V8
-	Get V12; Get V3; V128Or; Set V3
-	Get V3; Get V8; V128Or; Set V3
-	Get V5; Get V3; V128Andnot; Set V5
-	Get V5; I32x4Bitmask; I64ExtendI32U; Set R7
-	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	Get V2; Get V11; F32x4Sub; Set V2
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V3 // Capsule.A[1]
-	Get V1; Get V3; F32x4Sub; Set V1
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V8 // Capsule.A[2]
-	Get V4; Get V8; F32x4Sub; Set V4
-	Get V2; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V7 // Capsule.Z[1]
-	Get V12; Get V7; F32x4Add; Set V12
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Capsule.Z[2]
-	Get V4; Get V7; F32x4Mul; Set V7
-	Get V12; Get V7; F32x4Add; Set V12
-	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V7
-	Get V2; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V13 // Capsule.Y[0]
-	Get V1; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
-	Get V13; Get V10; F32x4Add; Set V13
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
-	Get V4; Get V10; F32x4Mul; Set V10
-	Get V13; Get V10; F32x4Add; Set V13
-	Get V13; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
-	Get V7; Get V10; F32x4Pmax; Set V7
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
-	Get V2; Get V10; F32x4Mul; Set V2
-	Get V1; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
-	Get V2; Get V1; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Capsule.X[2]
-	Get V4; Get V1; F32x4Mul; Set V1
-	Get V2; Get V1; F32x4Add; Set V2
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
-	Get V7; Get V1; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $96; Set V4 // Leaf.X1
-	Get V4; Get V11; F32x4Sub; Set V4
-	Get R2; I32WrapI64; V128Load $192; Get V3; F32x4Sub; Set V3 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $288; Get V8; F32x4Sub; Set V8 // Leaf.Z1
-	Get V4; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[0]
-	Get V3; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V7 // Capsule.Z[1]
-	Get V11; Get V7; F32x4Add; Set V11
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V7 // Capsule.Z[2]
-	Get V8; Get V7; F32x4Mul; Set V7
-	Get V11; Get V7; F32x4Add; Set V11
-	Get V11; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V7
-	Get V1; Get V7; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V7 // Capsule.Y[0]
-	Get V4; Get V7; F32x4Mul; Set V7
-	Get V3; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
-	Get V7; Get V10; F32x4Add; Set V7
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
-	Get V8; Get V10; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V7
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
-	Get V1; Get V10; F32x4Pmax; Set V1
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V3; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[1]
-	Get V4; Get V3; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V3 // Capsule.X[2]
-	Get V8; Get V3; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Add; Set V4
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V3
-	Get V1; Get V3; F32x4Pmax; Set V1
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get V3; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V3 // Capsule.A[0]
-	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V8 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
-	Get V3; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $344 // Capsule.Spills[0]
-	Get V8; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $360 // Capsule.Spills[1]
-	Get V14; Get V5; F32x4Add; Set V5
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V0 // Capsule.Z[2]
-	Get V10; Get V0; F32x4Mul; Set V0
-	Get V5; Get V0; F32x4Add; Set V5
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
-	Get V1; Get V0; F32x4Pmax; Set V0
-	Get V3; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V1 // Capsule.Y[0]
-	Get V8; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V9; V128Store $0, $376 // Capsule.Spills[2]
-	Get V1; Get V14; F32x4Add; Set V1
-	Get V10; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[2]
-	Get V1; Get V9; F32x4Add; Set V1
-	Get V1; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V9
-	Get V0; Get V9; F32x4Pmax; Set V0
-	Get V3; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V3 // Capsule.X[0]
-	Get V8; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V9 // Capsule.X[1]
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V10; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V9 // Capsule.X[2]
-	Get V3; Get V9; F32x4Add; Set V3
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V9
-	Get V0; Get V9; F32x4Pmax; Set V0
-	Get V0; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Add; Set V0 // Capsule.Length
-	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V9
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V9; F32x4Pmax; Set V9 // Capsule.Radius
-	Get V9; Get V9; F32x4Mul; Set V8
-	Get V0; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V10
-	Get V9; Get V10; F32x4Mul; Set V9
-
-	// Corner 0.
-	Get V2; Get V2; F32x4Mul; Set V10
-	Get V13; Get V13; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V0; V128Store $0, $392 // Capsule.Spills[3]
-	Get V10; Get V14; F32x4Add; Set V0
-	Get V8; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
-	Get V0; Get V9; F32x4Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V12; Get V0; F32x4Sub; Set V0
-	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
-
-	// Corner 1.
-	Get V4; Get V4; F32x4Mul; Set V10
-	Get V7; Get V7; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V6; V128Store $0, $408 // Capsule.Spills[4]
-	Get V10; Get V14; F32x4Add; Set V6
-	Get V8; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V10
-	Get V6; Get V9; F32x4Lt; Set V6
-	Get V10; Get V6; V128Or; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get V11; Get V6; F32x4Sub; Set V6
-	Get V0; Get V6; F32x4Pmin; Set V0
-
-	// Corner 2.
-	Get V3; Get V3; F32x4Mul; Set V6
-	Get V1; Get V1; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V6
-	Get V8; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V10
-	Get V6; Get V9; F32x4Lt; Set V6
-	Get V10; Get V6; V128Or; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get V5; Get V6; F32x4Sub; Set V6
-	Get V0; Get V6; F32x4Pmin; Set V0
-
-	// Edge 0.
-	Get V4; Get V2; F32x4Sub; Set V6
-	Get V7; Get V13; F32x4Sub; Set V10
-	Get V11; Get V12; F32x4Sub; Set V14
-	Get R0; I32WrapI64; Get V11; V128Store $0, $424 // Capsule.Spills[5]
-	Get V6; Get V6; F32x4Mul; Set V11
-	Get R0; I32WrapI64; Get V5; V128Store $0, $440 // Capsule.Spills[6]
-	Get V10; Get V10; F32x4Mul; Set V5
-	Get R0; I32WrapI64; Get V7; V128Store $0, $456 // Capsule.Spills[7]
-	Get V11; Get V5; F32x4Add; Set V5
-	Get V14; Get V14; F32x4Mul; Set V11
-	Get V5; Get V11; F32x4Add; Set V11
-	Get V11; F32x4Sqrt; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V7
-	Get R0; I32WrapI64; Get V1; V128Store $0, $472 // Capsule.Spills[8]
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V11; F32x4Div; Set V1
-	Get R0; I32WrapI64; Get V11; V128Store $0, $488 // Capsule.Spills[9]
-	Get V14; Get V1; F32x4Mul; Set V11
-	Get R0; I32WrapI64; Get V4; V128Store $0, $504 // Capsule.Spills[10]
-	Get V5; Get V1; F32x4Mul; Set V5
-	Get V2; Get V10; F32x4Mul; Set V1
-	Get V13; Get V6; F32x4Mul; Set V4
-	Get R0; I32WrapI64; Get V3; V128Store $0, $520 // Capsule.Spills[11]
-	Get V1; Get V4; F32x4Sub; Set V1
-	Get V1; Get V7; F32x4Mul; Set V4
-	Get V4; Get V1; F32x4Mul; Set V1
-	Get V8; Get V1; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V4
-	Get V1; Get V9; F32x4Lt; Set V1
-	Get V4; Get V1; V128Or; Set V1
-	Get V1; Get V7; F32x4Mul; Set V1
-	Get V1; F32x4Sqrt; Set V1
-	Get V2; Get V6; F32x4Mul; Set V4
-	Get V13; Get V10; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Add; Set V4
-	Get V4; Get V7; F32x4Mul; Set V4
-	Get V1; Get V11; F32x4Mul; Set V3
-	Get V4; Get V3; F32x4Add; Set V4
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
-	Get V4; Get V14; F32x4Mul; Set V3
-	Get V12; Get V3; F32x4Add; Set V3
-	Get V1; Get V5; F32x4Mul; Set V5
-	Get V3; Get V5; F32x4Sub; Set V5
-	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V1
-	Get V4; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V5; Get V1; V128Or; Set V5
-	Get V0; Get V5; F32x4Pmin; Set V5
-
-	// Edge 1.
-	Get R0; I32WrapI64; V128Load $520; Set V0 // Capsule.Spills[11]
-	Get R0; I32WrapI64; V128Load $504; Set V1 // Capsule.Spills[10]
-	Get V0; Get V1; F32x4Sub; Set V0
-	Get R0; I32WrapI64; V128Load $472; Set V1 // Capsule.Spills[8]
-	Get R0; I32WrapI64; V128Load $456; Set V4 // Capsule.Spills[7]
-	Get V1; Get V4; F32x4Sub; Set V1
-	Get R0; I32WrapI64; V128Load $440; Set V4 // Capsule.Spills[6]
-	Get R0; I32WrapI64; V128Load $424; Set V3 // Capsule.Spills[5]
-	Get V4; Get V3; F32x4Sub; Set V4
-	Get V0; Get V0; F32x4Mul; Set V3
-	Get V1; Get V1; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V3
-	Get V4; Get V4; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V3; F32x4Div; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V6; F32x4Div; Set V7
-	Get V4; Get V7; F32x4Mul; Set V10
-	Get V3; Get V7; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $504; Set V7 // Capsule.Spills[10]
-	Get V7; Get V1; F32x4Mul; Set V7
-	Get R0; I32WrapI64; V128Load $456; Get V0; F32x4Mul; Set V14 // Capsule.Spills[7]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $536 // Capsule.Spills[12]
-	Get V7; Get V14; F32x4Sub; Set V6
-	Get V6; Get V11; F32x4Mul; Set V7
-	Get V7; Get V6; F32x4Mul; Set V6
-	Get V8; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V7
-	Get V6; Get V9; F32x4Lt; Set V6
-	Get V7; Get V6; V128Or; Set V6
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get R0; I32WrapI64; V128Load $504; Get V0; F32x4Mul; Set V0 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $456; Get V1; F32x4Mul; Set V1 // Capsule.Spills[7]
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; Get V11; F32x4Mul; Set V0
-	Get V6; Get V10; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V0; Get V4; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $424; Get V1; F32x4Add; Set V1 // Capsule.Spills[5]
-	Get V6; Get V3; F32x4Mul; Set V4
-	Get V1; Get V4; F32x4Sub; Set V1
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V4
-	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
-	Get V4; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V1; Get V0; V128Or; Set V0
-	Get V5; Get V0; F32x4Pmin; Set V5
-
-	// Edge 2.
-	Get R0; I32WrapI64; V128Load $520; Set V0 // Capsule.Spills[11]
-	Get V2; Get V0; F32x4Sub; Set V2
-	Get R0; I32WrapI64; V128Load $472; Set V1 // Capsule.Spills[8]
-	Get V13; Get V1; F32x4Sub; Set V4
-	Get R0; I32WrapI64; V128Load $440; Set V3 // Capsule.Spills[6]
-	Get V12; Get V3; F32x4Sub; Set V3
-	Get V2; Get V2; F32x4Mul; Set V6
-	Get V4; Get V4; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V6
-	Get V3; Get V3; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Add; Set V12
-	Get V12; F32x4Sqrt; Set V12
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V6; F32x4Div; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V12; F32x4Div; Set V7
-	Get V3; Get V7; F32x4Mul; Set V13
-	Get V6; Get V7; F32x4Mul; Set V6
-	Get V0; Get V4; F32x4Mul; Set V7
-	Get V1; Get V2; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Sub; Set V7
-	Get V7; Get V11; F32x4Mul; Set V10
-	Get V10; Get V7; F32x4Mul; Set V7
-	Get V8; Get V7; F32x4Sub; Set V8
-	V128Const $0x0, $0x0; Get V8; F32x4Pmax; Set V7
-	Get V8; Get V9; F32x4Lt; Set V9
-	Get V7; Get V9; V128Or; Set V9
-	Get V9; Get V11; F32x4Mul; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get V0; Get V2; F32x4Mul; Set V2
-	Get V1; Get V4; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V2; Get V11; F32x4Mul; Set V2
-	Get V9; Get V13; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V2
-	Get V2; Get V3; F32x4Mul; Set V0
-	Get R0; I32WrapI64; V128Load $440; Get V0; F32x4Add; Set V0 // Capsule.Spills[6]
-	Get V9; Get V6; F32x4Mul; Set V1
-	Get V0; Get V1; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V1
-	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
-	Get V1; Get V2; V128And; Set V2
-	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get V0; Get V2; V128Or; Set V2
-	Get V5; Get V2; F32x4Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $408; Set V5 // Capsule.Spills[4]
-	Get V2; Get V5; F32x4Pmax; Set V2
-
-	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V5; F32x4Mul; Set V0 // Capsule.Z[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V5; F32x4Mul; Set V1 // Capsule.Z[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V5; F32x4Mul; Set V4 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $392; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V3 // Capsule.Spills[3]
-	Get V3; Get R0; I32WrapI64; V128Load $376; F32x4Mul; Set V3 // Capsule.Spills[2]
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V5; F32x4Lt; Set V5
-	Get V3; Get R0; I32WrapI64; V128Load $488; F32x4Mul; Set V9 // Capsule.Spills[9]
-	Get R2; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
-	Get V8; Get V6; F32x4Sub; Set V8
-	Get R2; I32WrapI64; V128Load $192; Set V11 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $160; Set V7 // Leaf.Y0
-	Get V11; Get V7; F32x4Sub; Set V11
-	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V13 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V6; F32x4Sub; Set V6 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
-	Get V6; Get V0; F32x4Add; Set V6
-	Get V7; Get V1; F32x4Add; Set V7
-	Get V10; Get V4; F32x4Add; Set V10
-	Get V11; Get V10; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V2; V128Store $0, $376 // Capsule.Spills[2]
-	Get V13; Get V7; F32x4Mul; Set V2
-	Get R0; I32WrapI64; Get V12; V128Store $0, $392 // Capsule.Spills[3]
-	Get V14; Get V2; F32x4Sub; Set V2
-	Get R2; I32WrapI64; V128Load $352; Set V12 // Leaf.NormalX
-	Get V12; Get V2; F32x4Mul; Set V2
-	Get V13; Get V6; F32x4Mul; Set V12
-	Get V8; Get V10; F32x4Mul; Set V13
-	Get V12; Get V13; F32x4Sub; Set V12
-	Get R2; I32WrapI64; V128Load $384; Set V13 // Leaf.NormalY
-	Get V13; Get V12; F32x4Mul; Set V12
-	Get V2; Get V12; F32x4Add; Set V2
-	Get V8; Get V7; F32x4Mul; Set V8
-	Get V11; Get V6; F32x4Mul; Set V6
-	Get V8; Get V6; F32x4Sub; Set V8
-	Get R2; I32WrapI64; V128Load $416; Set V6 // Leaf.NormalZ
-	Get V6; Get V8; F32x4Mul; Set V8
-	Get V2; Get V8; F32x4Add; Set V2
-	Get V9; Get V2; F32x4Lt; Set V2
-	Get V5; Get V2; V128And; Set V2
-	Get V3; Get R0; I32WrapI64; V128Load $536; F32x4Mul; Set V5 // Capsule.Spills[12]
-	Get R2; I32WrapI64; V128Load $128; Set V9 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
-	Get V9; Get V8; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $192; Set V12 // Leaf.Y1
-	Get V6; Get V12; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V11 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V8; F32x4Sub; Set V8 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V12; F32x4Sub; Set V12 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V7 // Capsule.A[2], Leaf.Z1
-	Get V8; Get V0; F32x4Add; Set V8
-	Get V12; Get V1; F32x4Add; Set V12
-	Get V7; Get V4; F32x4Add; Set V7
-	Get V6; Get V7; F32x4Mul; Set V13
-	Get V11; Get V12; F32x4Mul; Set V10
-	Get V13; Get V10; F32x4Sub; Set V13
-	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
-	Get V10; Get V13; F32x4Mul; Set V13
-	Get V11; Get V8; F32x4Mul; Set V11
-	Get V9; Get V7; F32x4Mul; Set V7
-	Get V11; Get V7; F32x4Sub; Set V11
-	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
-	Get V7; Get V11; F32x4Mul; Set V11
-	Get V13; Get V11; F32x4Add; Set V11
-	Get V9; Get V12; F32x4Mul; Set V9
-	Get V6; Get V8; F32x4Mul; Set V8
-	Get V9; Get V8; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $416; Set V8 // Leaf.NormalZ
-	Get V8; Get V9; F32x4Mul; Set V9
-	Get V11; Get V9; F32x4Add; Set V9
-	Get V5; Get V9; F32x4Lt; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get V3; Get R0; I32WrapI64; V128Load $392; F32x4Mul; Set V5 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V3; F32x4Sub; Set V9 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $160; Get V6; F32x4Sub; Set V12 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V11 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $256; Get V11; F32x4Sub; Set V13 // Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V3; F32x4Sub; Set V3 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V6; F32x4Sub; Set V6 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[2]
-	Get V3; Get V0; F32x4Add; Set V0
-	Get V6; Get V1; F32x4Add; Set V1
-	Get V11; Get V4; F32x4Add; Set V4
-	Get V12; Get V4; F32x4Mul; Set V3
-	Get V13; Get V1; F32x4Mul; Set V6
-	Get V3; Get V6; F32x4Sub; Set V3
-	Get V10; Get V3; F32x4Mul; Set V3
-	Get V13; Get V0; F32x4Mul; Set V6
-	Get V9; Get V4; F32x4Mul; Set V4
-	Get V6; Get V4; F32x4Sub; Set V4
-	Get V7; Get V4; F32x4Mul; Set V4
-	Get V3; Get V4; F32x4Add; Set V4
-	Get V9; Get V1; F32x4Mul; Set V1
-	Get V12; Get V0; F32x4Mul; Set V0
-	Get V1; Get V0; F32x4Sub; Set V0
-	Get V8; Get V0; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Add; Set V0
-	Get V5; Get V0; F32x4Lt; Set V5
-	Get V2; Get V5; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $408; Get R0; I32WrapI64; V128Load $376; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Capsule.Spills[4], Capsule.Spills[2]
-	Get V2; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Div; Set V2 // Capsule.Travel
-	Get R0; I32WrapI64; V128Load $360; Get V2; F32x4Pmax; Set V2 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V2; F32x4Lt; Set V5
-	Get V2; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $344; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist[i]
-	Br to_vectorDone5
-	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
-	End                                  // to_vectorDone5
-	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $32; I64LtU; BrIf vector3
-	End                                  // vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $140; Get V2; F32x4Le; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $156; Get V2; F32x4Le; Set V2 // Walker.Dist
-	Get V5; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V5 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V5; Get V0; V128Andnot; Set V5
-	Get V2; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V5; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V5; V128Store $0, $140 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $156 // Walker.Dist
-	Get R4; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V0
-	Get V5; Get V0; F32x4Lt; Set V1
-	Get V2; Get V0; F32x4Lt; Set V0
-	Get V1; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V0; Get V1; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Ne; BrIf to_found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V0 // Walker.Best
-	Get V2; Get V5; F32x4Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get V1; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V1; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; Get V1; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get V1; F32x4ExtractLane $0, $0; F32x4Splat; Set V1
-	Get V5; Get V1; F32x4Eq; Set V4
-	Get V2; Get V1; F32x4Eq; Set V1
-	Get V4; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V1; Get V4; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
-	Get R5; Get R3; I64Or; Set R5
-	Get V5; Get V0; F32x4Lt; Set V5
-	Get V2; Get V0; F32x4Lt; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R4; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
-	Get R1; I32WrapI64; I64Load32U $20; Set R3 // Walker.Addr
-	Get R3; Get R5; Get R2; Get R4; I64LtU; Select; Set R5
-	Get R2; Get R4; Get R2; Get R4; I64LtU; Select; Set R4
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R5
-
-	// A loop's cursor.
-	Get R6; Set R4
-	I64Const $1; Set R6
-
-cull6:
-	Loop
-
-	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R4; Get R5; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V2
-	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V5
-	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
-	Get V5; Get V0; V128Andnot; Set V5
-	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V5; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V2; Get V5; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V2 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V5 // partition4[i]
-	Get R3; I32WrapI64; V128Load $524; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $540; Set V1 // Walker.Keys[i]
-	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V4; V128Store $0, $524 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $540 // Walker.Keys[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $172; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $188; Set V1 // Walker.Refs[i]
-	Get V0; Get V2; I8x16Swizzle; Get V1; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V5; I8x16Swizzle; Get V1; Get V5; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $172 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V5; V128Store $0, $188 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R6; Get R3; I64Add; Set R6
-	Get R5; I64Const $8; I64Add; Set R5
-	Get R5; Get R4; I64LtU; BrIf cull6
-	End                                  // cull6
-	End                                  // to_miss1
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
-	Br next
-	End                                  // next
-	End                                  // to_found2
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $172; Set R5 // Walker.Refs[i]
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	RET
-	Unreachable
-
 // seekFirstCapsule3F32SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F32SIMD128(SB), NOSPLIT, $16-24
 to_done:
@@ -8863,12 +7612,12 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Walker.Mask
-	Get R4; I32WrapI64; V128Load $224; Get V7; V128And; Set V8 // Block.Cats
-	Get R4; I32WrapI64; V128Load $240; Get V7; V128And; Set V7 // Block.Cats
-	V128Const $0x0, $0x0; Set V2
-	Get V8; Get V2; I32x4Eq; Set V8
-	Get V7; Get V2; I32x4Eq; Set V7
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V6 // Walker.Mask
+	Get R4; I32WrapI64; V128Load $224; Get V6; V128And; Set V2 // Block.Cats
+	Get R4; I32WrapI64; V128Load $240; Get V6; V128And; Set V6 // Block.Cats
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
+	Get V6; Get V3; I32x4Eq; Set V6
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
@@ -8883,30 +7632,30 @@ to_leaf:
 	Get R4; Get R9; I64Const $2; I64Shl; I64Add; Set R9
 	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
 	Get R4; Get R10; I64Const $2; I64Shl; I64Add; Set R10
-	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V2 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V2; F32x4Sub; Set V0 // Block.NearX
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V3 // Walker.InvNear[0]
-	Get V0; Get V3; F32x4Mul; Set V0
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V11 // Walker.Start
-	Get V11; Get V0; F32x4Pmax; Set V0
-	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Walker.To[0]
-	Get R7; I32WrapI64; V128Load $0; Get V6; F32x4Sub; Set V1 // Block.FarX
-	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Walker.InvFar[0]
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Walker.Best
-	Get V10; Get V1; F32x4Pmin; Set V1
+	Get R1; I32WrapI64; F32Load $48; F32x4Splat; Set V3 // Walker.From[0]
+	Get R5; I32WrapI64; V128Load $0; Get V3; F32x4Sub; Set V0 // Block.NearX
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V5 // Walker.InvNear[0]
+	Get V0; Get V5; F32x4Mul; Set V0
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Set V7 // Walker.Start
+	Get V7; Get V0; F32x4Pmax; Set V0
+	Get R1; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Walker.To[0]
+	Get R7; I32WrapI64; V128Load $0; Get V8; F32x4Sub; Set V1 // Block.FarX
+	Get R1; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Walker.InvFar[0]
+	Get V1; Get V11; F32x4Mul; Set V1
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V9 // Walker.Best
+	Get V9; Get V1; F32x4Pmin; Set V1
 	Get R1; I32WrapI64; F32Load $52; F32x4Splat; Set V13 // Walker.From[1]
 	Get R3; I32WrapI64; V128Load $0; Get V13; F32x4Sub; Set V4 // Block.NearY
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V9 // Walker.InvNear[1]
-	Get V4; Get V9; F32x4Mul; Set V4
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V12 // Walker.InvNear[1]
+	Get V4; Get V12; F32x4Mul; Set V4
 	Get V0; Get V4; F32x4Pmax; Set V0
 	Get R1; I32WrapI64; F32Load $64; F32x4Splat; Set V4 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V12 // Block.FarY
+	Get R9; I32WrapI64; V128Load $0; Get V4; F32x4Sub; Set V10 // Block.FarY
 	Get R1; I32WrapI64; F32Load $88; F32x4Splat; Set V14 // Walker.InvFar[1]
-	Get V12; Get V14; F32x4Mul; Set V12
-	Get V1; Get V12; F32x4Pmin; Set V1
-	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V12; F32x4Sub; Set V15 // Block.NearZ
+	Get V10; Get V14; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Pmin; Set V1
+	Get R1; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V10; F32x4Sub; Set V15 // Block.NearZ
 	Get V15; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V15 // Walker.InvNear[2]
 	Get V0; Get V15; F32x4Pmax; Set V0
 	Get R1; I32WrapI64; F32Load $68; F32x4Splat; Set V15 // Walker.To[2]
@@ -8914,66 +7663,66 @@ to_leaf:
 	Get V15; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V15 // Walker.InvFar[2]
 	Get V1; Get V15; F32x4Pmin; Set V1
 	Get V1; Get V0; F32x4Lt; Set V1
-	Get R5; I32WrapI64; V128Load $16; Get V2; F32x4Sub; Set V2 // Block.NearX
-	Get V2; Get V3; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Pmax; Set V2
-	Get R7; I32WrapI64; V128Load $16; Get V6; F32x4Sub; Set V3 // Block.FarX
+	Get R5; I32WrapI64; V128Load $16; Get V3; F32x4Sub; Set V3 // Block.NearX
 	Get V3; Get V5; F32x4Mul; Set V3
-	Get V10; Get V3; F32x4Pmin; Set V3
-	Get R3; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V11 // Block.NearY
-	Get V11; Get V9; F32x4Mul; Set V11
-	Get V2; Get V11; F32x4Pmax; Set V2
-	Get R9; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V11 // Block.FarY
-	Get V11; Get V14; F32x4Mul; Set V11
-	Get V3; Get V11; F32x4Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $16; Get V12; F32x4Sub; Set V11 // Block.NearZ
-	Get V11; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V11 // Walker.InvNear[2]
-	Get V2; Get V11; F32x4Pmax; Set V2
-	Get R10; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V11 // Block.FarZ, Walker.To[2]
-	Get V11; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
-	Get V3; Get V11; F32x4Pmin; Set V3
-	Get V3; Get V2; F32x4Lt; Set V3
+	Get V7; Get V3; F32x4Pmax; Set V3
+	Get R7; I32WrapI64; V128Load $16; Get V8; F32x4Sub; Set V5 // Block.FarX
+	Get V5; Get V11; F32x4Mul; Set V5
+	Get V9; Get V5; F32x4Pmin; Set V5
+	Get R3; I32WrapI64; V128Load $16; Get V13; F32x4Sub; Set V7 // Block.NearY
+	Get V7; Get V12; F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $16; Get V4; F32x4Sub; Set V7 // Block.FarY
+	Get V7; Get V14; F32x4Mul; Set V7
+	Get V5; Get V7; F32x4Pmin; Set V5
+	Get R2; I32WrapI64; V128Load $16; Get V10; F32x4Sub; Set V7 // Block.NearZ
+	Get V7; Get R1; I32WrapI64; F32Load $80; F32x4Splat; F32x4Mul; Set V7 // Walker.InvNear[2]
+	Get V3; Get V7; F32x4Pmax; Set V3
+	Get R10; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V7 // Block.FarZ, Walker.To[2]
+	Get V7; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V7 // Walker.InvFar[2]
+	Get V5; Get V7; F32x4Pmin; Set V5
+	Get V5; Get V3; F32x4Lt; Set V5
 
 	// Take the nearest child that passes.
-	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V7; V128Const $0x500000004, $0x700000006; V128Or; Set V7
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V11
-	Get V0; Get V11; V128And; Set V6
-	Get V2; Get V11; V128And; Set V11
-	Get V6; Get V8; V128Or; Set V8
-	Get V11; Get V7; V128Or; Set V7
-	Get V8; Get V1; V128Or; Set V8
-	Get V7; Get V3; V128Or; Set V7
-	Get V8; Get V7; I32x4MinU; Set V3
-	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
-	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
-	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V6; V128Const $0x500000004, $0x700000006; V128Or; Set V6
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V7
+	Get V0; Get V7; V128And; Set V8
+	Get V3; Get V7; V128And; Set V7
+	Get V8; Get V2; V128Or; Set V2
+	Get V7; Get V6; V128Or; Set V6
+	Get V2; Get V1; V128Or; Set V2
+	Get V6; Get V5; V128Or; Set V6
+	Get V2; Get V6; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
 	Get R3; I64Const $31; I64ShrU; Set R3
-	Get V8; Get V3; I32x4GtS; Set V8
-	Get V7; Get V3; I32x4GtS; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V5; I32x4GtS; Set V2
+	Get V6; Get V5; I32x4GtS; Set V6
+	Get V2; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V6; Get V2; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V7 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V8 // partition4[i]
-	Get V0; Get V7; I8x16Swizzle; Get V2; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V8; I8x16Swizzle; Get V2; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get R7; I32WrapI64; V128Load $0; Set V6 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get V0; Get V6; I8x16Swizzle; Get V3; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R7; I32WrapI64; Get V2; V128Store $0, $540 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V5; V128Store $0, $524 // Walker.Keys[i]
+	Get R7; I32WrapI64; Get V3; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $168; Set R7 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $192; Set R5 // Block.Refs[i]
-	Get R4; I32WrapI64; V128Load $192; Set V2 // Block.Refs
+	Get R4; I32WrapI64; V128Load $192; Set V3 // Block.Refs
 	Get R4; I32WrapI64; V128Load $208; Set V0 // Block.Refs
-	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
-	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get V3; Get V6; I8x16Swizzle; Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V7; V128Store $0, $172 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V8; V128Store $0, $188 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R7; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R6; Get R3; I64Sub; Set R6
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -8999,861 +7748,862 @@ to_vectorMissed4:
 	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $96; Set V8 // Leaf.X1
-	Get V8; Get V7; F32x4Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $64; Set V6 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $96; Set V2 // Leaf.X1
+	Get V2; Get V6; F32x4Pmin; Set V3
 	Get R2; I32WrapI64; V128Load $128; Set V0 // Leaf.X2
-	Get V0; Get V2; F32x4Pmin; Set V2
-	Get V8; Get V7; F32x4Pmax; Set V8
-	Get V0; Get V8; F32x4Pmax; Set V8
-	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Walker.InvNear[0]
-	Get V8; Get V2; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V2; Get V8; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8
-	Get V3; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V2 // Walker.From[0]
-	Get V2; Get V0; F32x4Mul; Set V2
-	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Get V2; F32x4Pmax; Set V2 // Walker.Start
-	Get V8; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V8 // Walker.To[0]
-	Get V8; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V8 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V8; F32x4Pmin; Set V8 // Walker.Best
-	Get R2; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $192; Set V3 // Leaf.Y1
-	Get V3; Get V0; F32x4Pmin; Set V11
-	Get R2; I32WrapI64; V128Load $224; Set V6 // Leaf.Y2
-	Get V6; Get V11; F32x4Pmin; Set V11
-	Get V3; Get V0; F32x4Pmax; Set V3
-	Get V6; Get V3; F32x4Pmax; Set V3
-	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V6 // Walker.InvNear[1]
-	Get V3; Get V11; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
-	Get V11; Get V3; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V3
-	Get V1; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V11 // Walker.From[1]
-	Get V11; Get V6; F32x4Mul; Set V11
-	Get V2; Get V11; F32x4Pmax; Set V2
-	Get V3; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V3 // Walker.To[1]
-	Get V3; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V3 // Walker.InvFar[1]
-	Get V8; Get V3; F32x4Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $256; Set V3 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $288; Set V11 // Leaf.Z1
-	Get V11; Get V3; F32x4Pmin; Set V6
-	Get R2; I32WrapI64; V128Load $320; Set V1 // Leaf.Z2
-	Get V1; Get V6; F32x4Pmin; Set V6
-	Get V11; Get V3; F32x4Pmax; Set V11
-	Get V1; Get V11; F32x4Pmax; Set V11
-	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V1 // Walker.InvNear[2]
-	Get V11; Get V6; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
-	Get V6; Get V11; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
-	Get V5; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V6 // Walker.From[2]
-	Get V6; Get V1; F32x4Mul; Set V6
+	Get V0; Get V3; F32x4Pmin; Set V3
 	Get V2; Get V6; F32x4Pmax; Set V2
-	Get V11; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V11 // Walker.To[2]
-	Get V11; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V11 // Walker.InvFar[2]
-	Get V8; Get V11; F32x4Pmin; Set V8
-	Get V2; Get V8; F32x4Le; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V0; Get V2; F32x4Pmax; Set V2
+	Get R1; I32WrapI64; F32Load $72; F32x4Splat; Set V0 // Walker.InvNear[0]
+	Get V2; Get V3; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V3; Get V2; Get V0; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2
+	Get V5; Get R1; I32WrapI64; F32Load $48; F32x4Splat; F32x4Sub; Set V3 // Walker.From[0]
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get R1; I32WrapI64; F32Load $40; F32x4Splat; Get V3; F32x4Pmax; Set V3 // Walker.Start
+	Get V2; Get R1; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V2 // Walker.To[0]
+	Get V2; Get R1; I32WrapI64; F32Load $84; F32x4Splat; F32x4Mul; Set V2 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Get V2; F32x4Pmin; Set V2 // Walker.Best
+	Get R2; I32WrapI64; V128Load $160; Set V0 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $192; Set V5 // Leaf.Y1
+	Get V5; Get V0; F32x4Pmin; Set V7
+	Get R2; I32WrapI64; V128Load $224; Set V8 // Leaf.Y2
+	Get V8; Get V7; F32x4Pmin; Set V7
+	Get V5; Get V0; F32x4Pmax; Set V5
+	Get V8; Get V5; F32x4Pmax; Set V5
+	Get R1; I32WrapI64; F32Load $76; F32x4Splat; Set V8 // Walker.InvNear[1]
+	Get V5; Get V7; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V1
+	Get V7; Get V5; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V5
+	Get V1; Get R1; I32WrapI64; F32Load $52; F32x4Splat; F32x4Sub; Set V7 // Walker.From[1]
+	Get V7; Get V8; F32x4Mul; Set V7
+	Get V3; Get V7; F32x4Pmax; Set V3
+	Get V5; Get R1; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; F32Load $88; F32x4Splat; F32x4Mul; Set V5 // Walker.InvFar[1]
+	Get V2; Get V5; F32x4Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $256; Set V5 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $288; Set V7 // Leaf.Z1
+	Get V7; Get V5; F32x4Pmin; Set V8
+	Get R2; I32WrapI64; V128Load $320; Set V1 // Leaf.Z2
+	Get V1; Get V8; F32x4Pmin; Set V8
+	Get V7; Get V5; F32x4Pmax; Set V7
+	Get V1; Get V7; F32x4Pmax; Set V7
+	Get R1; I32WrapI64; F32Load $80; F32x4Splat; Set V1 // Walker.InvNear[2]
+	Get V7; Get V8; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V11
+	Get V8; Get V7; Get V1; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
+	Get V11; Get R1; I32WrapI64; F32Load $56; F32x4Splat; F32x4Sub; Set V8 // Walker.From[2]
+	Get V8; Get V1; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Pmax; Set V3
+	Get V7; Get R1; I32WrapI64; F32Load $68; F32x4Splat; F32x4Sub; Set V7 // Walker.To[2]
+	Get V7; Get R1; I32WrapI64; F32Load $92; F32x4Splat; F32x4Mul; Set V7 // Walker.InvFar[2]
+	Get V2; Get V7; F32x4Pmin; Set V2
+	Get V3; Get V2; F32x4Le; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
-	Get V11; Get V11; F32x4Mul; Set V6
+	Get R2; I32WrapI64; V128Load $352; Set V7 // Leaf.NormalX
+	Get V7; Get V7; F32x4Mul; Set V8
 	Get R2; I32WrapI64; V128Load $384; Set V1 // Leaf.NormalY
-	Get V1; Get V1; F32x4Mul; Set V5
-	Get V6; Get V5; F32x4Add; Set V6
-	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V5; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V10 // Capsule.Z[0]
-	Get V11; Get V10; F32x4Mul; Set V10
+	Get V1; Get V1; F32x4Mul; Set V11
+	Get V8; Get V11; F32x4Add; Set V8
+	Get R2; I32WrapI64; V128Load $416; Set V11 // Leaf.NormalZ
+	Get V11; Get V11; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Set V9 // Capsule.Z[0]
+	Get V7; Get V9; F32x4Mul; Set V9
 	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V13 // Capsule.Z[1]
-	Get V10; Get V13; F32x4Add; Set V10
+	Get V9; Get V13; F32x4Add; Set V9
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V13 // Capsule.Z[2]
-	Get V5; Get V13; F32x4Mul; Set V13
-	Get V10; Get V13; F32x4Add; Set V10
+	Get V11; Get V13; F32x4Mul; Set V13
+	Get V9; Get V13; F32x4Add; Set V9
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Set V13 // Capsule.A[0]
-	Get V13; Get V7; F32x4Sub; Set V4
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V0; F32x4Sub; Set V9 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V3; F32x4Sub; Set V12 // Capsule.A[2]
-	Get V11; Get V4; F32x4Mul; Set V4
-	Get V1; Get V9; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V5; Get V12; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V9 // Capsule.Axis[0]
-	Get V11; Get V9; F32x4Mul; Set V11
+	Get V13; Get V6; F32x4Sub; Set V4
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V0; F32x4Sub; Set V12 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V5; F32x4Sub; Set V10 // Capsule.A[2]
+	Get V7; Get V4; F32x4Mul; Set V4
+	Get V1; Get V12; F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get V11; Get V10; F32x4Mul; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $12; F32x4Splat; Set V12 // Capsule.Axis[0]
+	Get V7; Get V12; F32x4Mul; Set V7
 	Get V1; Get R0; I32WrapI64; F32Load $16; F32x4Splat; F32x4Mul; Set V1 // Capsule.Axis[1]
-	Get V11; Get V1; F32x4Add; Set V11
+	Get V7; Get V1; F32x4Add; Set V7
 	Get R0; I32WrapI64; F32Load $20; F32x4Splat; Set V1 // Capsule.Axis[2]
-	Get V5; Get V1; F32x4Mul; Set V1
-	Get V11; Get V1; F32x4Add; Set V11
-	Get V10; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	V128Const $0x0, $0x0; Get V10; F32x4Lt; Set V5
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V9
-	Get V1; Get V9; V128And; Set V9
-	Get V5; Get V9; V128Or; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
-	Get V4; Get V9; V128Xor; Set V4
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V5
-	Get V11; Get V5; V128Xor; Set V11
-	V128Const $0x0, $0x0; Get V11; F32x4Pmin; Set V5
-	Get V4; Get V5; F32x4Add; Set V5
-	V128Const $0x0, $0x0; Get V11; F32x4Pmax; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V9 // Capsule.Radius
-	Get V9; Get V6; F32x4Mul; Set V9
-	Get V9; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V12
-	Get V5; Get V9; F32x4Sub; Set V9
-	Get V10; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
-	Get V9; Get V10; F32x4Div; Set V10
-	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V9
-	Get V4; Get V9; F32x4Lt; Set V4
-	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V9
-	Get V12; Get V5; F32x4Le; Set V5
-	Get V1; Get V9; V128And; Set V1
-	Get V1; Get V5; V128And; Set V1
-	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V5 // Capsule.Travel
-	Get V5; Get V10; F32x4Lt; Set V5
+	Get V11; Get V1; F32x4Mul; Set V1
+	Get V7; Get V1; F32x4Add; Set V7
+	Get V9; V128Const $0x0, $0x0; F32x4Eq; Set V1
+	V128Const $0x0, $0x0; Get V9; F32x4Lt; Set V11
+	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V12
+	Get V1; Get V12; V128And; Set V12
+	Get V11; Get V12; V128Or; Set V11
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V12
+	Get V4; Get V12; V128Xor; Set V4
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V11
+	Get V7; Get V11; V128Xor; Set V7
+	V128Const $0x0, $0x0; Get V7; F32x4Pmin; Set V11
+	Get V4; Get V11; F32x4Add; Set V11
+	V128Const $0x0, $0x0; Get V7; F32x4Pmax; Set V12
+	Get V4; Get V12; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Set V12 // Capsule.Radius
+	Get V12; Get V8; F32x4Mul; Set V12
+	Get V12; V128Const $0x3f7ffff03f7ffff0, $0x3f7ffff03f7ffff0; F32x4Mul; Set V10
+	Get V11; Get V12; F32x4Sub; Set V12
+	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V9
+	Get V12; Get V9; F32x4Div; Set V9
+	Get V10; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V12
+	Get V4; Get V12; F32x4Lt; Set V4
+	V128Const $0x0, $0x0; Get V8; F32x4Lt; Set V12
+	Get V10; Get V11; F32x4Le; Set V11
+	Get V1; Get V12; V128And; Set V1
+	Get V1; Get V11; V128And; Set V1
+	Get R0; I32WrapI64; F32Load $84; F32x4Splat; Set V11 // Capsule.Travel
+	Get V11; Get V9; F32x4Lt; Set V11
 	Get V4; Get V1; V128Or; Set V1
-	Get V1; Get V5; V128Or; Set V1
-	Get V8; Get V1; V128Andnot; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R7
+	Get V1; Get V11; V128Or; Set V1
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R7
 	Get R7; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Turn the corners into the capsule's frame.
-	Get V7; Get V13; F32x4Sub; Set V7
+	Get V6; Get V13; F32x4Sub; Set V6
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Set V1 // Capsule.A[1]
 	Get V0; Get V1; F32x4Sub; Set V0
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V5 // Capsule.A[2]
-	Get V3; Get V5; F32x4Sub; Set V3
-	Get V7; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V5 // Capsule.Z[0]
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V11 // Capsule.A[2]
+	Get V5; Get V11; F32x4Sub; Set V5
+	Get V6; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V11 // Capsule.Z[0]
 	Get V0; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V4 // Capsule.Z[1]
-	Get V5; Get V4; F32x4Add; Set V5
+	Get V11; Get V4; F32x4Add; Set V11
 	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V4 // Capsule.Z[2]
-	Get V3; Get V4; F32x4Mul; Set V4
-	Get V5; Get V4; F32x4Add; Set V5
-	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
+	Get V5; Get V4; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Add; Set V11
+	Get V11; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V4
 	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V4
-	Get V7; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V9 // Capsule.Y[0]
-	Get V0; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V12 // Capsule.Y[1]
-	Get V9; Get V12; F32x4Add; Set V9
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Capsule.Y[2]
-	Get V3; Get V12; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	Get V9; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
-	Get V4; Get V12; F32x4Pmax; Set V4
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Capsule.X[0]
-	Get V7; Get V12; F32x4Mul; Set V7
+	Get V6; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V12 // Capsule.Y[0]
+	Get V0; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V10 // Capsule.Y[1]
+	Get V12; Get V10; F32x4Add; Set V12
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
+	Get V5; Get V10; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Add; Set V12
+	Get V12; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
+	Get V4; Get V10; F32x4Pmax; Set V4
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
+	Get V6; Get V10; F32x4Mul; Set V6
 	Get V0; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V0 // Capsule.X[1]
-	Get V7; Get V0; F32x4Add; Set V7
+	Get V6; Get V0; F32x4Add; Set V6
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V0 // Capsule.X[2]
-	Get V3; Get V0; F32x4Mul; Set V0
-	Get V7; Get V0; F32x4Add; Set V7
-	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
+	Get V5; Get V0; F32x4Mul; Set V0
+	Get V6; Get V0; F32x4Add; Set V6
+	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V0
 	Get V4; Get V0; F32x4Pmax; Set V0
-	Get R2; I32WrapI64; V128Load $96; Set V3 // Leaf.X1
-	Get V3; Get V13; F32x4Sub; Set V3
+	Get R2; I32WrapI64; V128Load $96; Set V5 // Leaf.X1
+	Get V5; Get V13; F32x4Sub; Set V5
 	Get R2; I32WrapI64; V128Load $192; Get V1; F32x4Sub; Set V1 // Leaf.Y1
 	Get R2; I32WrapI64; V128Load $288; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V13 // Leaf.Z1, Capsule.A[2]
-	Get V3; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V4 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V12 // Capsule.Z[1]
-	Get V4; Get V12; F32x4Add; Set V4
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V12 // Capsule.Z[2]
-	Get V13; Get V12; F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
-	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
-	Get V0; Get V12; F32x4Pmax; Set V0
-	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V12 // Capsule.Y[0]
-	Get V3; Get V12; F32x4Mul; Set V12
+	Get V5; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V4 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V10 // Capsule.Z[1]
+	Get V4; Get V10; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V10 // Capsule.Z[2]
+	Get V13; Get V10; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V4; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
+	Get V0; Get V10; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $36; F32x4Splat; Set V10 // Capsule.Y[0]
+	Get V5; Get V10; F32x4Mul; Set V10
 	Get V1; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $344 // Capsule.Spills[0]
-	Get V12; Get V14; F32x4Add; Set V8
-	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V12 // Capsule.Y[2]
-	Get V13; Get V12; F32x4Mul; Set V12
-	Get V8; Get V12; F32x4Add; Set V8
-	Get V8; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V12
-	Get V0; Get V12; F32x4Pmax; Set V0
-	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V12 // Capsule.X[0]
-	Get V3; Get V12; F32x4Mul; Set V3
+	Get R0; I32WrapI64; Get V2; V128Store $0, $344 // Capsule.Spills[0]
+	Get V10; Get V14; F32x4Add; Set V2
+	Get R0; I32WrapI64; F32Load $44; F32x4Splat; Set V10 // Capsule.Y[2]
+	Get V13; Get V10; F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Add; Set V2
+	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V10
+	Get V0; Get V10; F32x4Pmax; Set V0
+	Get R0; I32WrapI64; F32Load $24; F32x4Splat; Set V10 // Capsule.X[0]
+	Get V5; Get V10; F32x4Mul; Set V5
 	Get V1; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
-	Get V3; Get V1; F32x4Add; Set V3
+	Get V5; Get V1; F32x4Add; Set V5
 	Get R0; I32WrapI64; F32Load $32; F32x4Splat; Set V1 // Capsule.X[2]
 	Get V13; Get V1; F32x4Mul; Set V1
-	Get V3; Get V1; F32x4Add; Set V3
-	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V5; Get V1; F32x4Add; Set V5
+	Get V5; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V0
 	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X2
 	Get V1; Get R0; I32WrapI64; F32Load $0; F32x4Splat; F32x4Sub; Set V1 // Capsule.A[0]
 	Get R2; I32WrapI64; V128Load $224; Get R0; I32WrapI64; F32Load $4; F32x4Splat; F32x4Sub; Set V13 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V12 // Leaf.Z2, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $320; Get R0; I32WrapI64; F32Load $8; F32x4Splat; F32x4Sub; Set V10 // Leaf.Z2, Capsule.A[2]
 	Get V1; Get R0; I32WrapI64; F32Load $48; F32x4Splat; F32x4Mul; Set V14 // Capsule.Z[0]
-	Get R0; I32WrapI64; Get V2; V128Store $0, $360 // Capsule.Spills[1]
-	Get V13; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V2 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $376 // Capsule.Spills[2]
-	Get V14; Get V2; F32x4Add; Set V2
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V6 // Capsule.Z[2]
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V2; Get V6; F32x4Add; Set V2
-	Get V2; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	Get V0; Get V6; F32x4Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V6 // Capsule.Y[0]
+	Get R0; I32WrapI64; Get V3; V128Store $0, $360 // Capsule.Spills[1]
+	Get V13; Get R0; I32WrapI64; F32Load $52; F32x4Splat; F32x4Mul; Set V3 // Capsule.Z[1]
+	Get R0; I32WrapI64; Get V8; V128Store $0, $376 // Capsule.Spills[2]
+	Get V14; Get V3; F32x4Add; Set V3
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Set V8 // Capsule.Z[2]
+	Get V10; Get V8; F32x4Mul; Set V8
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V3; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V8
+	Get V0; Get V8; F32x4Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F32Load $36; F32x4Splat; F32x4Mul; Set V8 // Capsule.Y[0]
 	Get V13; Get R0; I32WrapI64; F32Load $40; F32x4Splat; F32x4Mul; Set V14 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V11; V128Store $0, $392 // Capsule.Spills[3]
-	Get V6; Get V14; F32x4Add; Set V11
-	Get V12; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V6 // Capsule.Y[2]
-	Get V11; Get V6; F32x4Add; Set V11
-	Get V11; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V6
-	Get V0; Get V6; F32x4Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V6 // Capsule.X[0]
+	Get R0; I32WrapI64; Get V7; V128Store $0, $392 // Capsule.Spills[3]
+	Get V8; Get V14; F32x4Add; Set V7
+	Get V10; Get R0; I32WrapI64; F32Load $44; F32x4Splat; F32x4Mul; Set V8 // Capsule.Y[2]
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V7; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V8
+	Get V0; Get V8; F32x4Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F32Load $24; F32x4Splat; F32x4Mul; Set V8 // Capsule.X[0]
 	Get V13; Get R0; I32WrapI64; F32Load $28; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[1]
-	Get V6; Get V1; F32x4Add; Set V6
-	Get V12; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[2]
-	Get V6; Get V1; F32x4Add; Set V6
-	Get V6; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
+	Get V8; Get V1; F32x4Add; Set V8
+	Get V10; Get R0; I32WrapI64; F32Load $32; F32x4Splat; F32x4Mul; Set V1 // Capsule.X[2]
+	Get V8; Get V1; F32x4Add; Set V8
+	Get V8; V128Const $0x7fffffff7fffffff, $0x7fffffff7fffffff; V128And; Set V1
 	Get V0; Get V1; F32x4Pmax; Set V0
 	Get R0; I32WrapI64; F32Load $76; F32x4Splat; Set V1 // Capsule.Length
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V0; V128Const $0x3600000036000000, $0x3600000036000000; F32x4Mul; Set V1
 	Get R0; I32WrapI64; F32Load $80; F32x4Splat; Get V1; F32x4Pmax; Set V1 // Capsule.Radius
 	Get V1; Get V1; F32x4Mul; Set V13
-	Get V0; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V12
-	Get V1; Get V12; F32x4Mul; Set V12
+	Get V0; V128Const $0xb6000000b6000000, $0xb6000000b6000000; F32x4Mul; Set V10
+	Get V1; Get V10; F32x4Mul; Set V10
 
 	// Corner 0.
-	Get V7; Get V7; F32x4Mul; Set V14
+	Get V6; Get V6; F32x4Mul; Set V14
 	Get R0; I32WrapI64; Get V0; V128Store $0, $408 // Capsule.Spills[4]
-	Get V9; Get V9; F32x4Mul; Set V0
-	Get R0; I32WrapI64; Get V10; V128Store $0, $424 // Capsule.Spills[5]
+	Get V12; Get V12; F32x4Mul; Set V0
+	Get R0; I32WrapI64; Get V9; V128Store $0, $424 // Capsule.Spills[5]
 	Get V14; Get V0; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
-	Get V0; Get V12; F32x4Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V9
+	Get V0; Get V10; F32x4Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
-	Get V5; Get V0; F32x4Sub; Set V0
+	Get V11; Get V0; F32x4Sub; Set V0
 	V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V0; F32x4Pmin; Set V0
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V10 // Capsule.AxisX
-	Get V7; Get V10; F32x4Sub; Set V10
-	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisZ
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Capsule.AxisX
+	Get V6; Get V9; F32x4Sub; Set V9
+	Get V11; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisZ
 	Get R0; I32WrapI64; Get V1; V128Store $0, $440 // Capsule.Spills[6]
-	Get V10; Get V10; F32x4Mul; Set V1
-	Get V9; Get V9; F32x4Mul; Set V10
-	Get R0; I32WrapI64; Get V2; V128Store $0, $456 // Capsule.Spills[7]
-	Get V1; Get V10; F32x4Add; Set V2
-	Get V13; Get V2; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V1
-	Get V2; Get V12; F32x4Lt; Set V2
-	Get V1; Get V2; V128Or; Set V2
-	Get V2; F32x4Sqrt; Set V2
-	Get V14; Get V2; F32x4Sub; Set V2
-	Get V0; Get V2; F32x4Pmin; Set V2
-	Get V9; Get V9; F32x4Mul; Set V0
+	Get V9; Get V9; F32x4Mul; Set V1
+	Get V12; Get V12; F32x4Mul; Set V9
+	Get R0; I32WrapI64; Get V3; V128Store $0, $456 // Capsule.Spills[7]
+	Get V1; Get V9; F32x4Add; Set V3
+	Get V13; Get V3; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V3; F32x4Pmax; Set V1
+	Get V3; Get V10; F32x4Lt; Set V3
+	Get V1; Get V3; V128Or; Set V3
+	Get V3; F32x4Sqrt; Set V3
+	Get V14; Get V3; F32x4Sub; Set V3
+	Get V0; Get V3; F32x4Pmin; Set V3
+	Get V12; Get V12; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
-	Get V0; Get V12; F32x4Lt; Set V0
+	Get V0; Get V10; F32x4Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F32x4Mul; Set V10
-	Get V7; Get V10; F32x4Add; Set V10
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F32x4Mul; Set V1
-	Get V5; Get V1; F32x4Sub; Set V1
+	Get V0; Get V1; F32x4Mul; Set V9
+	Get V6; Get V9; F32x4Add; Set V9
+	Get V9; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F32x4Mul; Set V1
+	Get V11; Get V1; F32x4Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
-	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F32x4Le; Set V1
+	Get V9; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmin; Set V3
 
 	// Corner 1.
-	Get V3; Get V3; F32x4Mul; Set V0
-	Get V8; Get V8; F32x4Mul; Set V1
+	Get V5; Get V5; F32x4Mul; Set V0
+	Get V2; Get V2; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
-	Get V0; Get V12; F32x4Lt; Set V0
+	Get V0; Get V10; F32x4Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get V4; Get V0; F32x4Sub; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmin; Set V3
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
-	Get V3; Get V0; F32x4Sub; Set V0
+	Get V5; Get V0; F32x4Sub; Set V0
 	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Capsule.AxisZ
 	Get V4; Get V1; F32x4Sub; Set V1
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get V8; Get V8; F32x4Mul; Set V10
-	Get V0; Get V10; F32x4Add; Set V0
+	Get V2; Get V2; F32x4Mul; Set V9
+	Get V0; Get V9; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
-	Get V0; Get V12; F32x4Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V9
+	Get V0; Get V10; F32x4Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get V1; Get V0; F32x4Sub; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
-	Get V8; Get V8; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmin; Set V3
+	Get V2; Get V2; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
-	Get V0; Get V12; F32x4Lt; Set V0
+	Get V0; Get V10; F32x4Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F32x4Mul; Set V10
-	Get V3; Get V10; F32x4Add; Set V10
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Mul; Set V9
+	Get V5; Get V9; F32x4Add; Set V9
+	Get V9; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F32x4Mul; Set V1
 	Get V4; Get V1; F32x4Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
-	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F32x4Le; Set V1
+	Get V9; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmin; Set V3
 
 	// Corner 2.
-	Get V6; Get V6; F32x4Mul; Set V0
-	Get V11; Get V11; F32x4Mul; Set V1
+	Get V8; Get V8; F32x4Mul; Set V0
+	Get V7; Get V7; F32x4Mul; Set V1
 	Get V0; Get V1; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
-	Get V0; Get V12; F32x4Lt; Set V0
+	Get V0; Get V10; F32x4Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get R0; I32WrapI64; V128Load $456; Set V1 // Capsule.Spills[7]
 	Get V1; Get V0; F32x4Sub; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmin; Set V3
 	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V0 // Capsule.AxisX
-	Get V6; Get V0; F32x4Sub; Set V0
+	Get V8; Get V0; F32x4Sub; Set V0
 	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V1 // Capsule.AxisZ
 	Get V0; Get V0; F32x4Mul; Set V0
-	Get V11; Get V11; F32x4Mul; Set V10
-	Get V0; Get V10; F32x4Add; Set V0
+	Get V7; Get V7; F32x4Mul; Set V9
+	Get V0; Get V9; F32x4Add; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V10
-	Get V0; Get V12; F32x4Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V9
+	Get V0; Get V10; F32x4Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get V1; Get V0; F32x4Sub; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
-	Get V11; Get V11; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Pmin; Set V3
+	Get V7; Get V7; F32x4Mul; Set V0
 	Get V13; Get V0; F32x4Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V1
-	Get V0; Get V12; F32x4Lt; Set V0
+	Get V0; Get V10; F32x4Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F32x4Sqrt; Set V0
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F32x4Mul; Set V10
-	Get V6; Get V10; F32x4Add; Set V10
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F32x4Mul; Set V1
+	Get V0; Get V1; F32x4Mul; Set V9
+	Get V8; Get V9; F32x4Add; Set V9
+	Get V9; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F32x4Mul; Set V1
 	Get R0; I32WrapI64; V128Load $456; Get V1; F32x4Sub; Set V1 // Capsule.Spills[7]
 	Get V0; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V1
-	Get V10; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F32x4Le; Set V1
+	Get V9; Get R0; I32WrapI64; F32Load $76; F32x4Splat; F32x4Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
-	Get V2; Get V0; F32x4Pmin; Set V2
+	Get V3; Get V0; F32x4Pmin; Set V3
 
 	// Edge 0.
-	Get V3; Get V7; F32x4Sub; Set V0
-	Get V8; Get V9; F32x4Sub; Set V1
-	Get V4; Get V5; F32x4Sub; Set V10
-	Get V7; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V14 // Capsule.AxisX
+	Get V5; Get V6; F32x4Sub; Set V0
+	Get V2; Get V12; F32x4Sub; Set V1
+	Get V4; Get V11; F32x4Sub; Set V9
+	Get V1; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V14 // Capsule.AlongZ
 	Get R0; I32WrapI64; Get V4; V128Store $0, $472 // Capsule.Spills[8]
-	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V4 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V8; V128Store $0, $488 // Capsule.Spills[9]
-	Get V1; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V8 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V11; V128Store $0, $504 // Capsule.Spills[10]
-	Get V8; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V8
-	Get V0; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V11 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V3; V128Store $0, $520 // Capsule.Spills[11]
-	Get V10; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V3 // Capsule.AlongX
-	Get R0; I32WrapI64; Get V6; V128Store $0, $536 // Capsule.Spills[12]
-	Get V11; Get V3; F32x4Sub; Set V3
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V11 // Capsule.AlongX
-	Get V1; Get V11; F32x4Mul; Set V11
-	Get V11; V128Const $0x0, $0x0; F32x4Lt; Set V6
-	Get R0; I32WrapI64; Get V4; V128Store $0, $552 // Capsule.Spills[13]
-	Get V8; Get V8; F32x4Mul; Set V4
-	Get R0; I32WrapI64; Get V14; V128Store $0, $568 // Capsule.Spills[14]
-	Get V3; Get V3; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V12; V128Store $0, $584 // Capsule.Spills[15]
-	Get V4; Get V14; F32x4Add; Set V4
-	Get V11; Get V11; F32x4Mul; Set V12
-	Get V4; Get V12; F32x4Add; Set V4
-	Get V4; F32x4Sqrt; Set V4
-	Get R0; I32WrapI64; V128Load $440; Set V12 // Capsule.Spills[6]
-	Get V12; Get V4; F32x4Div; Set V4
-	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V6
-	Get V4; Get V6; V128Xor; Set V6
-	Get V8; Get V6; F32x4Mul; Set V8
-	Get V3; Get V6; F32x4Mul; Set V3
-	Get V11; Get V6; F32x4Mul; Set V11
-	Get V3; Get V9; F32x4Sub; Set V3
-	Get V3; Get V1; F32x4Div; Set V3
-	Get V3; Get V0; F32x4Mul; Set V6
-	Get V7; Get V6; F32x4Add; Set V6
-	Get V6; Get V8; F32x4Sub; Set V8
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V6 // Capsule.AxisX
-	Get V8; Get V6; F32x4Div; Set V8
-	Get V3; Get V10; F32x4Mul; Set V6
-	Get V5; Get V6; F32x4Add; Set V6
-	Get V8; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V4 // Capsule.AxisZ
-	Get V6; Get V4; F32x4Sub; Set V6
-	Get V6; Get V11; F32x4Sub; Set V11
-	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V6
-	Get V3; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V3
-	Get V6; Get V3; V128And; Set V3
-	V128Const $0x0, $0x0; Get V8; F32x4Le; Set V6
-	Get V8; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V8
-	Get V6; Get V8; V128And; Set V8
-	Get V3; Get V8; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F32x4Eq; Set V8
-	Get V11; Get V8; V128Or; Set V8
-	Get V2; Get V8; F32x4Pmin; Set V8
-	Get V0; Get V0; F32x4Mul; Set V2
-	Get V1; Get V1; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V2
-	Get V10; Get V10; F32x4Mul; Set V3
-	Get V2; Get V3; F32x4Add; Set V3
-	Get V3; F32x4Sqrt; Set V3
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V2; F32x4Div; Set V11
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V3; F32x4Div; Set V6
-	Get V10; Get V6; F32x4Mul; Set V4
-	Get V2; Get V6; F32x4Mul; Set V2
-	Get V7; Get V1; F32x4Mul; Set V6
-	Get V9; Get V0; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Sub; Set V6
-	Get V6; Get V11; F32x4Mul; Set V12
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V12
-	Get V6; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V6 // Capsule.Spills[15]
-	Get V12; Get V6; V128Or; Set V6
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get V7; Get V0; F32x4Mul; Set V12
-	Get V9; Get V1; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V3; V128Store $0, $600 // Capsule.Spills[16]
-	Get V12; Get V14; F32x4Add; Set V3
-	Get V3; Get V11; F32x4Mul; Set V3
-	Get V6; Get V4; F32x4Mul; Set V12
-	Get V3; Get V12; F32x4Add; Set V3
+	Get V14; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
+	Get V0; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V14 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V2; V128Store $0, $488 // Capsule.Spills[9]
+	Get V9; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V2 // Capsule.AlongX
+	Get R0; I32WrapI64; Get V7; V128Store $0, $504 // Capsule.Spills[10]
+	Get V14; Get V2; F32x4Sub; Set V2
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V7 // Capsule.AlongX
+	Get V1; Get V7; F32x4Mul; Set V7
+	Get V7; V128Const $0x0, $0x0; F32x4Lt; Set V14
+	Get R0; I32WrapI64; Get V5; V128Store $0, $520 // Capsule.Spills[11]
+	Get V4; Get V4; F32x4Mul; Set V5
+	Get R0; I32WrapI64; Get V8; V128Store $0, $536 // Capsule.Spills[12]
+	Get V2; Get V2; F32x4Mul; Set V8
+	Get R0; I32WrapI64; Get V10; V128Store $0, $552 // Capsule.Spills[13]
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V7; Get V7; F32x4Mul; Set V8
+	Get V5; Get V8; F32x4Add; Set V5
+	Get V5; F32x4Sqrt; Set V5
+	Get R0; I32WrapI64; V128Load $440; Set V8 // Capsule.Spills[6]
+	Get V8; Get V5; F32x4Div; Set V5
+	Get V14; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V8
+	Get V5; Get V8; V128Xor; Set V5
+	Get V4; Get V5; F32x4Mul; Set V8
+	Get V2; Get V5; F32x4Mul; Set V2
+	Get V7; Get V5; F32x4Mul; Set V5
+	Get V2; Get V12; F32x4Sub; Set V2
+	Get V2; Get V1; F32x4Div; Set V2
+	Get V2; Get V0; F32x4Mul; Set V7
+	Get V6; Get V7; F32x4Add; Set V7
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Capsule.AxisX
+	Get V7; Get V8; F32x4Div; Set V7
+	Get V2; Get V9; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Add; Set V4
+	Get V7; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V10 // Capsule.AxisZ
+	Get V4; Get V10; F32x4Sub; Set V4
+	Get V4; Get V5; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V4
+	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
+	Get V4; Get V2; V128And; Set V2
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V4
+	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V7
+	Get V4; Get V7; V128And; Set V7
+	Get V2; Get V7; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get V5; Get V2; V128Or; Set V2
+	Get V3; Get V2; F32x4Pmin; Set V2
+	Get V6; Get V8; F32x4Sub; Set V3
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V5 // Capsule.AxisZ
+	Get V11; Get V5; F32x4Sub; Set V5
+	Get V0; Get V0; F32x4Mul; Set V7
+	Get V1; Get V1; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V7
+	Get V9; Get V9; F32x4Mul; Set V8
+	Get V7; Get V8; F32x4Add; Set V8
+	Get V8; F32x4Sqrt; Set V8
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V7; F32x4Div; Set V4
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Div; Set V10
+	Get V9; Get V10; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V8; V128Store $0, $568 // Capsule.Spills[14]
+	Get V7; Get V10; F32x4Mul; Set V7
+	Get V6; Get V1; F32x4Mul; Set V8
+	Get V12; Get V0; F32x4Mul; Set V10
+	Get R0; I32WrapI64; Get V5; V128Store $0, $584 // Capsule.Spills[15]
+	Get V8; Get V10; F32x4Sub; Set V5
+	Get V5; Get V4; F32x4Mul; Set V8
+	Get V8; Get V5; F32x4Mul; Set V5
+	Get V13; Get V5; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V8
+	Get V5; Get R0; I32WrapI64; V128Load $552; F32x4Lt; Set V5 // Capsule.Spills[13]
+	Get V8; Get V5; V128Or; Set V5
+	Get V5; Get V4; F32x4Mul; Set V5
+	Get V5; F32x4Sqrt; Set V5
+	Get V6; Get V0; F32x4Mul; Set V8
+	Get V12; Get V1; F32x4Mul; Set V10
+	Get R0; I32WrapI64; Get V6; V128Store $0, $600 // Capsule.Spills[16]
+	Get V8; Get V10; F32x4Add; Set V6
+	Get V6; Get V4; F32x4Mul; Set V6
+	Get V5; Get V14; F32x4Mul; Set V8
+	Get V6; Get V8; F32x4Add; Set V6
+	Get V6; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V6
+	Get V6; Get V9; F32x4Mul; Set V8
+	Get V11; Get V8; F32x4Add; Set V8
+	Get V5; Get V7; F32x4Mul; Set V5
+	Get V8; Get V5; F32x4Sub; Set V5
+	V128Const $0x0, $0x0; Get V6; F32x4Le; Set V8
+	Get V6; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V6
+	Get V8; Get V6; V128And; Set V6
+	Get V6; V128Const $0x0, $0x0; F32x4Eq; Set V6
+	Get V5; Get V6; V128Or; Set V6
+	Get V2; Get V6; F32x4Pmin; Set V6
+	Get V3; Get V1; F32x4Mul; Set V2
+	Get V12; Get V0; F32x4Mul; Set V5
+	Get V2; Get V5; F32x4Sub; Set V2
+	Get V2; Get V4; F32x4Mul; Set V5
+	Get V5; Get V2; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $552; Set V8 // Capsule.Spills[13]
+	Get V2; Get V8; F32x4Lt; Set V2
+	Get V5; Get V2; V128Or; Set V2
+	Get V2; Get V4; F32x4Mul; Set V2
+	Get V2; F32x4Sqrt; Set V2
+	Get V3; Get V0; F32x4Mul; Set V3
+	Get V12; Get V1; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V3; Get V4; F32x4Mul; Set V3
+	Get V2; Get V14; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
 	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
-	Get V3; Get V10; F32x4Mul; Set V12
-	Get V5; Get V12; F32x4Add; Set V12
-	Get V6; Get V2; F32x4Mul; Set V6
-	Get V12; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V12
+	Get V3; Get V9; F32x4Mul; Set V0
+	Get R0; I32WrapI64; V128Load $584; Get V0; F32x4Add; Set V0 // Capsule.Spills[15]
+	Get V2; Get V7; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V0
 	Get V3; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V3
-	Get V12; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V3
 	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V3
-	Get V6; Get V3; V128Or; Set V3
-	Get V8; Get V3; F32x4Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $568; Set V3 // Capsule.Spills[14]
-	Get V3; Get V1; F32x4Mul; Set V6
-	Get V9; Get V0; F32x4Mul; Set V12
-	Get V6; Get V12; F32x4Sub; Set V6
-	Get V6; Get V11; F32x4Mul; Set V12
-	Get V12; Get V6; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F32x4Pmax; Set V12
-	Get V6; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V6 // Capsule.Spills[15]
-	Get V12; Get V6; V128Or; Set V6
-	Get V6; Get V11; F32x4Mul; Set V6
-	Get V6; F32x4Sqrt; Set V6
-	Get V3; Get V0; F32x4Mul; Set V0
-	Get V9; Get V1; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V0; Get V11; F32x4Mul; Set V0
-	Get V6; Get V4; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Add; Set V0
-	Get V0; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V0
-	Get V0; Get V10; F32x4Mul; Set V3
-	Get R0; I32WrapI64; V128Load $552; Get V3; F32x4Add; Set V3 // Capsule.Spills[13]
-	Get V6; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V3
-	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
-	Get V3; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
-	Get V2; Get V0; V128Or; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V8
+	Get V2; Get V3; V128Or; Set V2
+	Get V6; Get V2; F32x4Pmin; Set V6
 
 	// Edge 1.
 	Get R0; I32WrapI64; V128Load $536; Set V2 // Capsule.Spills[12]
-	Get R0; I32WrapI64; V128Load $520; Set V0 // Capsule.Spills[11]
-	Get V2; Get V0; F32x4Sub; Set V2
+	Get R0; I32WrapI64; V128Load $520; Set V3 // Capsule.Spills[11]
+	Get V2; Get V3; F32x4Sub; Set V2
 	Get R0; I32WrapI64; V128Load $504; Set V3 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $488; Set V11 // Capsule.Spills[9]
-	Get V3; Get V11; F32x4Sub; Set V3
-	Get R0; I32WrapI64; V128Load $456; Set V11 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $472; Set V6 // Capsule.Spills[8]
-	Get V11; Get V6; F32x4Sub; Set V11
-	Get V0; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Sub; Set V0 // Capsule.AxisX
-	Get V6; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Sub; Set V6 // Capsule.AxisZ
-	Get V3; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V1 // Capsule.AlongZ
-	Get V1; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V1
-	Get V2; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongZ
-	Get V11; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V4 // Capsule.AlongX
-	Get V10; Get V4; F32x4Sub; Set V10
-	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V4 // Capsule.AlongX
-	Get V3; Get V4; F32x4Mul; Set V4
-	Get V4; V128Const $0x0, $0x0; F32x4Lt; Set V12
-	Get V1; Get V1; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V5; V128Store $0, $552 // Capsule.Spills[13]
-	Get V10; Get V10; F32x4Mul; Set V5
-	Get R0; I32WrapI64; Get V9; V128Store $0, $568 // Capsule.Spills[14]
-	Get V14; Get V5; F32x4Add; Set V5
-	Get V4; Get V4; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
-	Get V5; F32x4Sqrt; Set V5
-	Get R0; I32WrapI64; V128Load $440; Set V9 // Capsule.Spills[6]
-	Get V9; Get V5; F32x4Div; Set V5
-	Get V12; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
-	Get V5; Get V9; V128Xor; Set V5
-	Get V1; Get V5; F32x4Mul; Set V1
-	Get V10; Get V5; F32x4Mul; Set V10
-	Get V4; Get V5; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $488; Set V4 // Capsule.Spills[9]
-	Get V10; Get V4; F32x4Sub; Set V10
-	Get V10; Get V3; F32x4Div; Set V10
-	Get V10; Get V2; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $520; Get V9; F32x4Add; Set V9 // Capsule.Spills[11]
-	Get V9; Get V1; F32x4Sub; Set V1
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V9 // Capsule.AxisX
-	Get V1; Get V9; F32x4Div; Set V1
-	Get V10; Get V11; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $472; Get V9; F32x4Add; Set V9 // Capsule.Spills[8]
-	Get V1; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V12 // Capsule.AxisZ
-	Get V9; Get V12; F32x4Sub; Set V9
-	Get V9; Get V5; F32x4Sub; Set V5
-	V128Const $0x0, $0x0; Get V10; F32x4Le; Set V9
-	Get V10; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V10
-	Get V9; Get V10; V128And; Set V10
-	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V9
-	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
-	Get V9; Get V1; V128And; Set V1
-	Get V10; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V5; Get V1; V128Or; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V8
-	Get V2; Get V2; F32x4Mul; Set V1
-	Get V3; Get V3; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get V11; Get V11; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V5
-	Get V5; F32x4Sqrt; Set V5
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V10
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V9
-	Get V11; Get V9; F32x4Mul; Set V12
-	Get V1; Get V9; F32x4Mul; Set V1
-	Get R0; I32WrapI64; V128Load $520; Set V9 // Capsule.Spills[11]
-	Get V9; Get V3; F32x4Mul; Set V9
-	Get V4; Get V2; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Sub; Set V4
-	Get V4; Get V10; F32x4Mul; Set V9
-	Get V9; Get V4; F32x4Mul; Set V4
-	Get V13; Get V4; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V9
-	Get V4; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V4 // Capsule.Spills[15]
-	Get V9; Get V4; V128Or; Set V4
-	Get V4; Get V10; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $488; Set V0 // Capsule.Spills[9]
+	Get V3; Get V0; F32x4Sub; Set V3
+	Get R0; I32WrapI64; V128Load $456; Set V5 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $472; Set V7 // Capsule.Spills[8]
+	Get V5; Get V7; F32x4Sub; Set V5
+	Get V3; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V7 // Capsule.AlongZ
+	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V7
+	Get V2; Get R0; I32WrapI64; F32Load $72; F32x4Splat; F32x4Mul; Set V8 // Capsule.AlongZ
+	Get V5; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V1 // Capsule.AlongX
+	Get V8; Get V1; F32x4Sub; Set V8
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V1 // Capsule.AlongX
+	Get V3; Get V1; F32x4Mul; Set V1
+	Get V1; V128Const $0x0, $0x0; F32x4Lt; Set V9
+	Get V7; Get V7; F32x4Mul; Set V4
+	Get V8; Get V8; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
+	Get V1; Get V1; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Add; Set V4
 	Get V4; F32x4Sqrt; Set V4
-	Get R0; I32WrapI64; V128Load $520; Get V2; F32x4Mul; Set V9 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $440; Set V10 // Capsule.Spills[6]
+	Get V10; Get V4; F32x4Div; Set V4
+	Get V9; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V9
+	Get V4; Get V9; V128Xor; Set V9
+	Get V7; Get V9; F32x4Mul; Set V7
+	Get V8; Get V9; F32x4Mul; Set V8
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V8; Get V0; F32x4Sub; Set V0
+	Get V0; Get V3; F32x4Div; Set V0
+	Get V0; Get V2; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $520; Set V9 // Capsule.Spills[11]
+	Get V9; Get V8; F32x4Add; Set V8
+	Get V8; Get V7; F32x4Sub; Set V7
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V8 // Capsule.AxisX
+	Get V7; Get V8; F32x4Div; Set V7
+	Get V0; Get V5; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $472; Get V4; F32x4Add; Set V4 // Capsule.Spills[8]
+	Get V7; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V10 // Capsule.AxisZ
+	Get V4; Get V10; F32x4Sub; Set V4
+	Get V4; Get V1; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V4
+	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V4
+	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V7
+	Get V4; Get V7; V128And; Set V7
+	Get V0; Get V7; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V6; Get V0; F32x4Pmin; Set V6
+	Get V9; Get V8; F32x4Sub; Set V0
+	Get R0; I32WrapI64; V128Load $472; Set V7 // Capsule.Spills[8]
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V8 // Capsule.AxisZ
+	Get V7; Get V8; F32x4Sub; Set V7
+	Get V2; Get V2; F32x4Mul; Set V8
+	Get V3; Get V3; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V8
+	Get V5; Get V5; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Add; Set V1
+	Get V1; F32x4Sqrt; Set V1
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V8; F32x4Div; Set V9
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V4
+	Get V5; Get V4; F32x4Mul; Set V10
+	Get V8; Get V4; F32x4Mul; Set V8
+	Get R0; I32WrapI64; V128Load $520; Set V4 // Capsule.Spills[11]
+	Get V4; Get V3; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $488; Get V2; F32x4Mul; Set V14 // Capsule.Spills[9]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $584 // Capsule.Spills[15]
+	Get V4; Get V14; F32x4Sub; Set V1
+	Get V1; Get V9; F32x4Mul; Set V4
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V13; Get V1; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V4
+	Get V1; Get R0; I32WrapI64; V128Load $552; F32x4Lt; Set V1 // Capsule.Spills[13]
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V1; F32x4Sqrt; Set V1
+	Get R0; I32WrapI64; V128Load $520; Get V2; F32x4Mul; Set V4 // Capsule.Spills[11]
 	Get R0; I32WrapI64; V128Load $488; Get V3; F32x4Mul; Set V14 // Capsule.Spills[9]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $520 // Capsule.Spills[11]
-	Get V9; Get V14; F32x4Add; Set V5
-	Get V5; Get V10; F32x4Mul; Set V5
-	Get V4; Get V12; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Add; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V5
-	Get V5; Get V11; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $472; Get V9; F32x4Add; Set V9 // Capsule.Spills[8]
-	Get V4; Get V1; F32x4Mul; Set V4
-	Get V9; Get V4; F32x4Sub; Set V4
-	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V9
-	Get V5; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V5
-	Get V9; Get V5; V128And; Set V5
-	Get V5; V128Const $0x0, $0x0; F32x4Eq; Set V5
-	Get V4; Get V5; V128Or; Set V5
-	Get V8; Get V5; F32x4Pmin; Set V8
-	Get V0; Get V3; F32x4Mul; Set V5
-	Get R0; I32WrapI64; V128Load $488; Set V4 // Capsule.Spills[9]
-	Get V4; Get V2; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	Get V5; Get V10; F32x4Mul; Set V9
-	Get V9; Get V5; F32x4Mul; Set V5
-	Get V13; Get V5; F32x4Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F32x4Pmax; Set V9
-	Get V5; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V5 // Capsule.Spills[15]
-	Get V9; Get V5; V128Or; Set V5
-	Get V5; Get V10; F32x4Mul; Set V5
-	Get V5; F32x4Sqrt; Set V5
+	Get R0; I32WrapI64; Get V11; V128Store $0, $520 // Capsule.Spills[11]
+	Get V4; Get V14; F32x4Add; Set V11
+	Get V11; Get V9; F32x4Mul; Set V11
+	Get V1; Get V10; F32x4Mul; Set V4
+	Get V11; Get V4; F32x4Add; Set V11
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V11
+	Get V11; Get V5; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $472; Get V4; F32x4Add; Set V4 // Capsule.Spills[8]
+	Get V1; Get V8; F32x4Mul; Set V1
+	Get V4; Get V1; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V11; F32x4Le; Set V4
+	Get V11; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V11
+	Get V4; Get V11; V128And; Set V11
+	Get V11; V128Const $0x0, $0x0; F32x4Eq; Set V11
+	Get V1; Get V11; V128Or; Set V1
+	Get V6; Get V1; F32x4Pmin; Set V6
+	Get V0; Get V3; F32x4Mul; Set V1
+	Get R0; I32WrapI64; V128Load $488; Set V11 // Capsule.Spills[9]
+	Get V11; Get V2; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V1
+	Get V1; Get V9; F32x4Mul; Set V4
+	Get V4; Get V1; F32x4Mul; Set V1
+	Get V13; Get V1; F32x4Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F32x4Pmax; Set V4
+	Get V1; Get R0; I32WrapI64; V128Load $552; F32x4Lt; Set V1 // Capsule.Spills[13]
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V9; F32x4Mul; Set V1
+	Get V1; F32x4Sqrt; Set V1
 	Get V0; Get V2; F32x4Mul; Set V2
-	Get V4; Get V3; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
-	Get V2; Get V10; F32x4Mul; Set V2
-	Get V5; Get V12; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Add; Set V2
+	Get V11; Get V3; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
+	Get V2; Get V9; F32x4Mul; Set V2
+	Get V1; Get V10; F32x4Mul; Set V3
+	Get V2; Get V3; F32x4Add; Set V2
 	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V2
-	Get V2; Get V11; F32x4Mul; Set V0
-	Get V6; Get V0; F32x4Add; Set V0
-	Get V5; Get V1; F32x4Mul; Set V3
-	Get V0; Get V3; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V3
+	Get V2; Get V5; F32x4Mul; Set V3
+	Get V7; Get V3; F32x4Add; Set V3
+	Get V1; Get V8; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Sub; Set V3
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V0
 	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
-	Get V3; Get V2; V128And; Set V2
+	Get V0; Get V2; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V2
-	Get V0; Get V2; V128Or; Set V2
-	Get V8; Get V2; F32x4Pmin; Set V8
+	Get V3; Get V2; V128Or; Set V2
+	Get V6; Get V2; F32x4Pmin; Set V6
 
 	// Edge 2.
 	Get R0; I32WrapI64; V128Load $536; Set V2 // Capsule.Spills[12]
-	Get V7; Get V2; F32x4Sub; Set V7
+	Get R0; I32WrapI64; V128Load $600; Get V2; F32x4Sub; Set V3 // Capsule.Spills[16]
 	Get R0; I32WrapI64; V128Load $504; Set V0 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $568; Get V0; F32x4Sub; Set V3 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $456; Set V11 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $552; Get V11; F32x4Sub; Set V6 // Capsule.Spills[13]
-	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V1 // Capsule.AxisX
-	Get V2; Get V1; F32x4Sub; Set V2
-	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V1 // Capsule.AxisZ
-	Get V11; Get V1; F32x4Sub; Set V11
+	Get V12; Get V0; F32x4Sub; Set V5
+	Get R0; I32WrapI64; V128Load $456; Set V7 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $520; Get V7; F32x4Sub; Set V8 // Capsule.Spills[11]
 	Get R0; I32WrapI64; F32Load $72; F32x4Splat; Set V1 // Capsule.AlongZ
-	Get V3; Get V1; F32x4Mul; Set V5
-	Get V5; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V5
-	Get V7; Get V1; F32x4Mul; Set V1
-	Get V6; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongX
-	Get V1; Get V10; F32x4Sub; Set V1
-	Get V3; Get R0; I32WrapI64; F32Load $68; F32x4Splat; F32x4Mul; Set V10 // Capsule.AlongX
-	Get V10; V128Const $0x0, $0x0; F32x4Lt; Set V4
-	Get V5; Get V5; F32x4Mul; Set V9
-	Get V1; Get V1; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	Get V10; Get V10; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Add; Set V9
-	Get V9; F32x4Sqrt; Set V9
-	Get R0; I32WrapI64; V128Load $440; Get V9; F32x4Div; Set V9 // Capsule.Spills[6]
+	Get V5; Get V1; F32x4Mul; Set V11
+	Get V11; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V11
+	Get V3; Get V1; F32x4Mul; Set V1
+	Get R0; I32WrapI64; F32Load $68; F32x4Splat; Set V9 // Capsule.AlongX
+	Get V8; Get V9; F32x4Mul; Set V4
+	Get V1; Get V4; F32x4Sub; Set V1
+	Get V5; Get V9; F32x4Mul; Set V9
+	Get V9; V128Const $0x0, $0x0; F32x4Lt; Set V4
+	Get V11; Get V11; F32x4Mul; Set V12
+	Get V1; Get V1; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Add; Set V12
+	Get V9; Get V9; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Add; Set V12
+	Get V12; F32x4Sqrt; Set V12
+	Get R0; I32WrapI64; V128Load $440; Get V12; F32x4Div; Set V12 // Capsule.Spills[6]
 	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128And; Set V4
-	Get V9; Get V4; V128Xor; Set V4
-	Get V5; Get V4; F32x4Mul; Set V5
+	Get V12; Get V4; V128Xor; Set V4
+	Get V11; Get V4; F32x4Mul; Set V11
 	Get V1; Get V4; F32x4Mul; Set V1
-	Get V10; Get V4; F32x4Mul; Set V10
-	Get V1; Get V0; F32x4Sub; Set V1
-	Get V1; Get V3; F32x4Div; Set V1
-	Get V1; Get V7; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $536; Set V9 // Capsule.Spills[12]
-	Get V9; Get V4; F32x4Add; Set V4
-	Get V4; Get V5; F32x4Sub; Set V5
-	Get V5; Get R0; I32WrapI64; F32Load $60; F32x4Splat; F32x4Div; Set V5 // Capsule.AxisX
-	Get V1; Get V6; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $456; Set V12 // Capsule.Spills[7]
-	Get V12; Get V4; F32x4Add; Set V4
-	Get V5; Get R0; I32WrapI64; F32Load $64; F32x4Splat; F32x4Mul; Set V12 // Capsule.AxisZ
-	Get V4; Get V12; F32x4Sub; Set V4
-	Get V4; Get V10; F32x4Sub; Set V10
+	Get V9; Get V4; F32x4Mul; Set V9
+	Get V1; Get V0; F32x4Sub; Set V0
+	Get V0; Get V5; F32x4Div; Set V0
+	Get V0; Get V3; F32x4Mul; Set V1
+	Get V2; Get V1; F32x4Add; Set V1
+	Get V1; Get V11; F32x4Sub; Set V1
+	Get R0; I32WrapI64; F32Load $60; F32x4Splat; Set V11 // Capsule.AxisX
+	Get V1; Get V11; F32x4Div; Set V1
+	Get V0; Get V8; F32x4Mul; Set V4
+	Get V7; Get V4; F32x4Add; Set V4
+	Get R0; I32WrapI64; F32Load $64; F32x4Splat; Set V12 // Capsule.AxisZ
+	Get V1; Get V12; F32x4Mul; Set V10
+	Get V4; Get V10; F32x4Sub; Set V4
+	Get V4; Get V9; F32x4Sub; Set V9
+	V128Const $0x0, $0x0; Get V0; F32x4Le; Set V4
+	Get V0; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V0
+	Get V4; Get V0; V128And; Set V0
 	V128Const $0x0, $0x0; Get V1; F32x4Le; Set V4
 	Get V1; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V1
 	Get V4; Get V1; V128And; Set V1
-	V128Const $0x0, $0x0; Get V5; F32x4Le; Set V4
-	Get V5; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V5
-	Get V4; Get V5; V128And; Set V5
-	Get V1; Get V5; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F32x4Eq; Set V1
-	Get V10; Get V1; V128Or; Set V1
-	Get V8; Get V1; F32x4Pmin; Set V8
-	Get V7; Get V7; F32x4Mul; Set V1
-	Get V3; Get V3; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V1
-	Get V6; Get V6; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Add; Set V5
-	Get V5; F32x4Sqrt; Set V5
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V10
-	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V5; F32x4Div; Set V4
-	Get V6; Get V4; F32x4Mul; Set V12
+	Get V0; Get V1; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F32x4Eq; Set V0
+	Get V9; Get V0; V128Or; Set V0
+	Get V6; Get V0; F32x4Pmin; Set V6
+	Get V2; Get V11; F32x4Sub; Set V0
+	Get V7; Get V12; F32x4Sub; Set V7
+	Get V3; Get V3; F32x4Mul; Set V1
+	Get V5; Get V5; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V1
+	Get V8; Get V8; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Add; Set V11
+	Get V11; F32x4Sqrt; Set V11
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V1; F32x4Div; Set V9
+	V128Const $0x3f8000003f800000, $0x3f8000003f800000; Get V11; F32x4Div; Set V4
+	Get V8; Get V4; F32x4Mul; Set V12
 	Get V1; Get V4; F32x4Mul; Set V1
-	Get V9; Get V3; F32x4Mul; Set V4
-	Get V0; Get V7; F32x4Mul; Set V0
-	Get V4; Get V0; F32x4Sub; Set V0
-	Get V0; Get V10; F32x4Mul; Set V4
-	Get V4; Get V0; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V4
-	Get V0; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V0 // Capsule.Spills[15]
-	Get V4; Get V0; V128Or; Set V0
-	Get V0; Get V10; F32x4Mul; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V9; Get V7; F32x4Mul; Set V4
-	Get R0; I32WrapI64; V128Load $504; Set V9 // Capsule.Spills[10]
-	Get V9; Get V3; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V4; Get V10; F32x4Mul; Set V4
-	Get V0; Get V12; F32x4Mul; Set V9
-	Get V4; Get V9; F32x4Add; Set V4
-	Get V4; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V4
-	Get V4; Get V6; F32x4Mul; Set V9
-	Get R0; I32WrapI64; V128Load $456; Get V9; F32x4Add; Set V9 // Capsule.Spills[7]
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get V9; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V4; F32x4Le; Set V9
-	Get V4; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V4
-	Get V9; Get V4; V128And; Set V4
-	Get V4; V128Const $0x0, $0x0; F32x4Eq; Set V4
-	Get V0; Get V4; V128Or; Set V0
-	Get V8; Get V0; F32x4Pmin; Set V8
-	Get V2; Get V3; F32x4Mul; Set V0
+	Get V2; Get V5; F32x4Mul; Set V4
+	Get R0; I32WrapI64; V128Load $504; Get V3; F32x4Mul; Set V10 // Capsule.Spills[10]
+	Get V4; Get V10; F32x4Sub; Set V4
+	Get V4; Get V9; F32x4Mul; Set V10
+	Get V10; Get V4; F32x4Mul; Set V4
+	Get V13; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V4; F32x4Pmax; Set V10
+	Get V4; Get R0; I32WrapI64; V128Load $552; F32x4Lt; Set V4 // Capsule.Spills[13]
+	Get V10; Get V4; V128Or; Set V4
+	Get V4; Get V9; F32x4Mul; Set V4
+	Get V4; F32x4Sqrt; Set V4
+	Get V2; Get V3; F32x4Mul; Set V2
+	Get R0; I32WrapI64; V128Load $504; Set V10 // Capsule.Spills[10]
+	Get V10; Get V5; F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Add; Set V2
+	Get V2; Get V9; F32x4Mul; Set V2
+	Get V4; Get V12; F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Add; Set V2
+	Get V2; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V2
+	Get V2; Get V8; F32x4Mul; Set V10
+	Get R0; I32WrapI64; V128Load $456; Get V10; F32x4Add; Set V10 // Capsule.Spills[7]
+	Get V4; Get V1; F32x4Mul; Set V4
+	Get V10; Get V4; F32x4Sub; Set V4
+	V128Const $0x0, $0x0; Get V2; F32x4Le; Set V10
+	Get V2; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V2
+	Get V10; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; F32x4Eq; Set V2
+	Get V4; Get V2; V128Or; Set V2
+	Get V6; Get V2; F32x4Pmin; Set V6
+	Get V0; Get V5; F32x4Mul; Set V2
 	Get R0; I32WrapI64; V128Load $504; Set V4 // Capsule.Spills[10]
-	Get V4; Get V7; F32x4Mul; Set V9
-	Get V0; Get V9; F32x4Sub; Set V0
-	Get V0; Get V10; F32x4Mul; Set V9
-	Get V9; Get V0; F32x4Mul; Set V0
-	Get V13; Get V0; F32x4Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F32x4Pmax; Set V13
-	Get V0; Get R0; I32WrapI64; V128Load $584; F32x4Lt; Set V0 // Capsule.Spills[15]
-	Get V13; Get V0; V128Or; Set V0
-	Get V0; Get V10; F32x4Mul; Set V0
-	Get V0; F32x4Sqrt; Set V0
-	Get V2; Get V7; F32x4Mul; Set V7
-	Get V4; Get V3; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V7
-	Get V7; Get V10; F32x4Mul; Set V7
-	Get V0; Get V12; F32x4Mul; Set V2
-	Get V7; Get V2; F32x4Add; Set V7
-	Get V7; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V7
-	Get V7; Get V6; F32x4Mul; Set V2
-	Get V11; Get V2; F32x4Add; Set V2
-	Get V0; Get V1; F32x4Mul; Set V0
-	Get V2; Get V0; F32x4Sub; Set V2
-	V128Const $0x0, $0x0; Get V7; F32x4Le; Set V0
-	Get V7; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V7
-	Get V0; Get V7; V128And; Set V7
-	Get V7; V128Const $0x0, $0x0; F32x4Eq; Set V7
-	Get V2; Get V7; V128Or; Set V7
-	Get V8; Get V7; F32x4Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $424; Set V8 // Capsule.Spills[5]
-	Get V7; Get V8; F32x4Pmax; Set V7
+	Get V4; Get V3; F32x4Mul; Set V10
+	Get V2; Get V10; F32x4Sub; Set V2
+	Get V2; Get V9; F32x4Mul; Set V10
+	Get V10; Get V2; F32x4Mul; Set V2
+	Get V13; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F32x4Pmax; Set V13
+	Get V2; Get R0; I32WrapI64; V128Load $552; F32x4Lt; Set V2 // Capsule.Spills[13]
+	Get V13; Get V2; V128Or; Set V2
+	Get V2; Get V9; F32x4Mul; Set V2
+	Get V2; F32x4Sqrt; Set V2
+	Get V0; Get V3; F32x4Mul; Set V3
+	Get V4; Get V5; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V3; Get V9; F32x4Mul; Set V3
+	Get V2; Get V12; F32x4Mul; Set V0
+	Get V3; Get V0; F32x4Add; Set V3
+	Get V3; V128Const $0x8000000080000000, $0x8000000080000000; V128Xor; Set V3
+	Get V3; Get V8; F32x4Mul; Set V0
+	Get V7; Get V0; F32x4Add; Set V0
+	Get V2; Get V1; F32x4Mul; Set V2
+	Get V0; Get V2; F32x4Sub; Set V2
+	V128Const $0x0, $0x0; Get V3; F32x4Le; Set V0
+	Get V3; V128Const $0x3f8000003f800000, $0x3f8000003f800000; F32x4Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get V3; V128Const $0x0, $0x0; F32x4Eq; Set V3
+	Get V2; Get V3; V128Or; Set V2
+	Get V6; Get V2; F32x4Pmin; Set V6
+	Get R0; I32WrapI64; V128Load $424; Set V2 // Capsule.Spills[5]
+	Get V6; Get V2; F32x4Pmax; Set V6
 
 	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V8; F32x4Mul; Set V2 // Capsule.Z[0]
-	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V8; F32x4Mul; Set V0 // Capsule.Z[1]
-	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V8; F32x4Mul; Set V3 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $392; V128Const $0x0, $0x0; F32x4Lt; Set V11 // Capsule.Spills[3]
-	Get V11; Get R0; I32WrapI64; F32Load $12; F32x4Splat; V128And; Set V6 // Capsule.Axis[0]
-	Get V2; Get V6; F32x4Add; Set V2
-	Get V11; Get R0; I32WrapI64; F32Load $16; F32x4Splat; V128And; Set V6 // Capsule.Axis[1]
-	Get V0; Get V6; F32x4Add; Set V0
-	Get V11; Get R0; I32WrapI64; F32Load $20; F32x4Splat; V128And; Set V11 // Capsule.Axis[2]
-	Get V3; Get V11; F32x4Add; Set V3
-	Get R0; I32WrapI64; V128Load $408; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V11 // Capsule.Spills[4]
-	Get V11; Get R0; I32WrapI64; V128Load $376; F32x4Mul; Set V11 // Capsule.Spills[2]
-	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V8; F32x4Lt; Set V8
-	Get V11; Get R0; I32WrapI64; V128Load $600; F32x4Mul; Set V6 // Capsule.Spills[16]
+	Get R0; I32WrapI64; F32Load $48; F32x4Splat; Get V2; F32x4Mul; Set V3 // Capsule.Z[0]
+	Get R0; I32WrapI64; F32Load $52; F32x4Splat; Get V2; F32x4Mul; Set V0 // Capsule.Z[1]
+	Get R0; I32WrapI64; F32Load $56; F32x4Splat; Get V2; F32x4Mul; Set V5 // Capsule.Z[2]
+	Get R0; I32WrapI64; V128Load $392; V128Const $0x0, $0x0; F32x4Lt; Set V7 // Capsule.Spills[3]
+	Get V7; Get R0; I32WrapI64; F32Load $12; F32x4Splat; V128And; Set V8 // Capsule.Axis[0]
+	Get V3; Get V8; F32x4Add; Set V3
+	Get V7; Get R0; I32WrapI64; F32Load $16; F32x4Splat; V128And; Set V8 // Capsule.Axis[1]
+	Get V0; Get V8; F32x4Add; Set V0
+	Get V7; Get R0; I32WrapI64; F32Load $20; F32x4Splat; V128And; Set V7 // Capsule.Axis[2]
+	Get V5; Get V7; F32x4Add; Set V5
+	Get R0; I32WrapI64; V128Load $408; V128Const $0x3500000035000000, $0x3500000035000000; F32x4Mul; Set V7 // Capsule.Spills[4]
+	Get V7; Get R0; I32WrapI64; V128Load $376; F32x4Mul; Set V7 // Capsule.Spills[2]
+	V128Const $0xff800000ff800000, $0xff800000ff800000; Get V2; F32x4Lt; Set V2
+	Get V7; Get R0; I32WrapI64; V128Load $568; F32x4Mul; Set V8 // Capsule.Spills[14]
 	Get R2; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
-	Get V1; Get V10; F32x4Sub; Set V1
+	Get R2; I32WrapI64; V128Load $64; Set V9 // Leaf.X0
+	Get V1; Get V9; F32x4Sub; Set V1
 	Get R2; I32WrapI64; V128Load $192; Set V13 // Leaf.Y1
 	Get R2; I32WrapI64; V128Load $160; Set V4 // Leaf.Y0
 	Get V13; Get V4; F32x4Sub; Set V13
-	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V9 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[0]
+	Get R2; I32WrapI64; V128Load $288; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V12 // Leaf.Z1, Leaf.Z0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[0]
 	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V4; F32x4Sub; Set V4 // Capsule.A[1]
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V12 // Capsule.A[2], Leaf.Z0
-	Get V10; Get V2; F32x4Add; Set V10
+	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $256; F32x4Sub; Set V10 // Capsule.A[2], Leaf.Z0
+	Get V9; Get V3; F32x4Add; Set V9
 	Get V4; Get V0; F32x4Add; Set V4
-	Get V12; Get V3; F32x4Add; Set V12
-	Get V13; Get V12; F32x4Mul; Set V14
-	Get R0; I32WrapI64; Get V7; V128Store $0, $376 // Capsule.Spills[2]
-	Get V9; Get V4; F32x4Mul; Set V7
-	Get R0; I32WrapI64; Get V5; V128Store $0, $392 // Capsule.Spills[3]
-	Get V14; Get V7; F32x4Sub; Set V7
-	Get R2; I32WrapI64; V128Load $352; Set V5 // Leaf.NormalX
-	Get V5; Get V7; F32x4Mul; Set V7
-	Get V9; Get V10; F32x4Mul; Set V5
-	Get V1; Get V12; F32x4Mul; Set V9
-	Get V5; Get V9; F32x4Sub; Set V5
-	Get R2; I32WrapI64; V128Load $384; Set V9 // Leaf.NormalY
-	Get V9; Get V5; F32x4Mul; Set V5
-	Get V7; Get V5; F32x4Add; Set V7
+	Get V10; Get V5; F32x4Add; Set V10
+	Get V13; Get V10; F32x4Mul; Set V14
+	Get R0; I32WrapI64; Get V6; V128Store $0, $376 // Capsule.Spills[2]
+	Get V12; Get V4; F32x4Mul; Set V6
+	Get R0; I32WrapI64; Get V11; V128Store $0, $392 // Capsule.Spills[3]
+	Get V14; Get V6; F32x4Sub; Set V6
+	Get R2; I32WrapI64; V128Load $352; Set V11 // Leaf.NormalX
+	Get V11; Get V6; F32x4Mul; Set V6
+	Get V12; Get V9; F32x4Mul; Set V11
+	Get V1; Get V10; F32x4Mul; Set V12
+	Get V11; Get V12; F32x4Sub; Set V11
+	Get R2; I32WrapI64; V128Load $384; Set V12 // Leaf.NormalY
+	Get V12; Get V11; F32x4Mul; Set V11
+	Get V6; Get V11; F32x4Add; Set V6
 	Get V1; Get V4; F32x4Mul; Set V1
-	Get V13; Get V10; F32x4Mul; Set V5
-	Get V1; Get V5; F32x4Sub; Set V1
-	Get R2; I32WrapI64; V128Load $416; Set V5 // Leaf.NormalZ
-	Get V5; Get V1; F32x4Mul; Set V1
-	Get V7; Get V1; F32x4Add; Set V7
-	Get V6; Get V7; F32x4Lt; Set V7
-	Get V8; Get V7; V128And; Set V7
-	Get V11; Get R0; I32WrapI64; V128Load $520; F32x4Mul; Set V8 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $128; Set V6 // Leaf.X2
+	Get V13; Get V9; F32x4Mul; Set V11
+	Get V1; Get V11; F32x4Sub; Set V1
+	Get R2; I32WrapI64; V128Load $416; Set V11 // Leaf.NormalZ
+	Get V11; Get V1; F32x4Mul; Set V1
+	Get V6; Get V1; F32x4Add; Set V6
+	Get V8; Get V6; F32x4Lt; Set V6
+	Get V2; Get V6; V128And; Set V6
+	Get V7; Get R0; I32WrapI64; V128Load $584; F32x4Mul; Set V2 // Capsule.Spills[15]
+	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X2
 	Get R2; I32WrapI64; V128Load $96; Set V1 // Leaf.X1
-	Get V6; Get V1; F32x4Sub; Set V6
-	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $192; Set V10 // Leaf.Y1
-	Get V5; Get V10; F32x4Sub; Set V5
+	Get V8; Get V1; F32x4Sub; Set V8
+	Get R2; I32WrapI64; V128Load $224; Set V11 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $192; Set V9 // Leaf.Y1
+	Get V11; Get V9; F32x4Sub; Set V11
 	Get R2; I32WrapI64; V128Load $320; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V13 // Leaf.Z2, Leaf.Z1
 	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V1; F32x4Sub; Set V1 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V10; F32x4Sub; Set V10 // Capsule.A[1]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V9; F32x4Sub; Set V9 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get R2; I32WrapI64; V128Load $288; F32x4Sub; Set V4 // Capsule.A[2], Leaf.Z1
-	Get V1; Get V2; F32x4Add; Set V1
-	Get V10; Get V0; F32x4Add; Set V10
-	Get V4; Get V3; F32x4Add; Set V4
-	Get V5; Get V4; F32x4Mul; Set V9
-	Get V13; Get V10; F32x4Mul; Set V12
-	Get V9; Get V12; F32x4Sub; Set V9
-	Get R2; I32WrapI64; V128Load $352; Set V12 // Leaf.NormalX
-	Get V12; Get V9; F32x4Mul; Set V9
+	Get V1; Get V3; F32x4Add; Set V1
+	Get V9; Get V0; F32x4Add; Set V9
+	Get V4; Get V5; F32x4Add; Set V4
+	Get V11; Get V4; F32x4Mul; Set V12
+	Get V13; Get V9; F32x4Mul; Set V10
+	Get V12; Get V10; F32x4Sub; Set V12
+	Get R2; I32WrapI64; V128Load $352; Set V10 // Leaf.NormalX
+	Get V10; Get V12; F32x4Mul; Set V12
 	Get V13; Get V1; F32x4Mul; Set V13
-	Get V6; Get V4; F32x4Mul; Set V4
+	Get V8; Get V4; F32x4Mul; Set V4
 	Get V13; Get V4; F32x4Sub; Set V13
 	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.NormalY
 	Get V4; Get V13; F32x4Mul; Set V13
-	Get V9; Get V13; F32x4Add; Set V13
-	Get V6; Get V10; F32x4Mul; Set V6
-	Get V5; Get V1; F32x4Mul; Set V1
-	Get V6; Get V1; F32x4Sub; Set V6
+	Get V12; Get V13; F32x4Add; Set V13
+	Get V8; Get V9; F32x4Mul; Set V8
+	Get V11; Get V1; F32x4Mul; Set V1
+	Get V8; Get V1; F32x4Sub; Set V8
 	Get R2; I32WrapI64; V128Load $416; Set V1 // Leaf.NormalZ
-	Get V1; Get V6; F32x4Mul; Set V6
-	Get V13; Get V6; F32x4Add; Set V6
-	Get V8; Get V6; F32x4Lt; Set V8
-	Get V7; Get V8; V128And; Set V7
-	Get V11; Get R0; I32WrapI64; V128Load $392; F32x4Mul; Set V8 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $128; Set V11 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V11; F32x4Sub; Set V6 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $224; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $160; Get V5; F32x4Sub; Set V10 // Leaf.Y0
+	Get V1; Get V8; F32x4Mul; Set V8
+	Get V13; Get V8; F32x4Add; Set V8
+	Get V2; Get V8; F32x4Lt; Set V2
+	Get V6; Get V2; V128And; Set V6
+	Get V7; Get R0; I32WrapI64; V128Load $392; F32x4Mul; Set V2 // Capsule.Spills[3]
+	Get R2; I32WrapI64; V128Load $128; Set V7 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V7; F32x4Sub; Set V8 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $224; Set V11 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $160; Get V11; F32x4Sub; Set V9 // Leaf.Y0
 	Get R2; I32WrapI64; V128Load $320; Set V13 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V9 // Leaf.Z0
-	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[0]
-	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V5; F32x4Sub; Set V5 // Capsule.A[1]
+	Get R2; I32WrapI64; V128Load $256; Get V13; F32x4Sub; Set V12 // Leaf.Z0
+	Get R0; I32WrapI64; F32Load $0; F32x4Splat; Get V7; F32x4Sub; Set V7 // Capsule.A[0]
+	Get R0; I32WrapI64; F32Load $4; F32x4Splat; Get V11; F32x4Sub; Set V11 // Capsule.A[1]
 	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Get V13; F32x4Sub; Set V13 // Capsule.A[2]
-	Get V11; Get V2; F32x4Add; Set V2
-	Get V5; Get V0; F32x4Add; Set V0
-	Get V13; Get V3; F32x4Add; Set V3
-	Get V10; Get V3; F32x4Mul; Set V11
-	Get V9; Get V0; F32x4Mul; Set V5
-	Get V11; Get V5; F32x4Sub; Set V11
-	Get V12; Get V11; F32x4Mul; Set V11
-	Get V9; Get V2; F32x4Mul; Set V5
-	Get V6; Get V3; F32x4Mul; Set V3
-	Get V5; Get V3; F32x4Sub; Set V3
-	Get V4; Get V3; F32x4Mul; Set V3
-	Get V11; Get V3; F32x4Add; Set V3
-	Get V6; Get V0; F32x4Mul; Set V0
-	Get V10; Get V2; F32x4Mul; Set V2
-	Get V0; Get V2; F32x4Sub; Set V2
-	Get V1; Get V2; F32x4Mul; Set V2
-	Get V3; Get V2; F32x4Add; Set V2
-	Get V8; Get V2; F32x4Lt; Set V8
-	Get V7; Get V8; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $424; Get R0; I32WrapI64; V128Load $376; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Capsule.Spills[5], Capsule.Spills[2]
-	Get V7; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Div; Set V7 // Capsule.Travel
-	Get R0; I32WrapI64; V128Load $360; Get V7; F32x4Pmax; Set V7 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V7; F32x4Lt; Set V8
-	Get V7; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7
-	Get V7; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $344; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $140 // Walker.Dist[i]
+	Get V7; Get V3; F32x4Add; Set V3
+	Get V11; Get V0; F32x4Add; Set V0
+	Get V13; Get V5; F32x4Add; Set V5
+	Get V9; Get V5; F32x4Mul; Set V7
+	Get V12; Get V0; F32x4Mul; Set V11
+	Get V7; Get V11; F32x4Sub; Set V7
+	Get V10; Get V7; F32x4Mul; Set V7
+	Get V12; Get V3; F32x4Mul; Set V11
+	Get V8; Get V5; F32x4Mul; Set V5
+	Get V11; Get V5; F32x4Sub; Set V5
+	Get V4; Get V5; F32x4Mul; Set V5
+	Get V7; Get V5; F32x4Add; Set V5
+	Get V8; Get V0; F32x4Mul; Set V0
+	Get V9; Get V3; F32x4Mul; Set V3
+	Get V0; Get V3; F32x4Sub; Set V3
+	Get V1; Get V3; F32x4Mul; Set V3
+	Get V5; Get V3; F32x4Add; Set V3
+	Get V2; Get V3; F32x4Lt; Set V2
+	Get V6; Get V2; V128And; Set V6
+	Get R0; I32WrapI64; V128Load $424; Get R0; I32WrapI64; V128Load $376; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[5], Capsule.Spills[2]
+	Get V6; Get R0; I32WrapI64; F32Load $84; F32x4Splat; F32x4Div; Set V6 // Capsule.Travel
+	Get R0; I32WrapI64; V128Load $360; Get V6; F32x4Pmax; Set V6 // Capsule.Spills[1]
+	V128Const $0x0, $0x0; Get V6; F32x4Lt; Set V2
+	Get V6; V128Const $0xbf800000bf800000, $0xbf800000bf800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6
+	Get V6; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get R0; I32WrapI64; V128Load $344; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Capsule.Spills[0]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V6; V128Store $0, $140 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
 	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7f8000007f800000, $0x7f8000007f800000; V128Store $0, $140 // Walker.Dist[i]
@@ -9863,62 +8613,62 @@ to_vectorMissed4:
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V7 // Walker.Best
-	Get R1; I32WrapI64; V128Load $140; Get V7; F32x4Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $156; Get V7; F32x4Le; Set V7 // Walker.Dist
-	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V8; Get V2; V128Andnot; Set V8
-	Get V7; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V2 // Leaf.Faces, Walker.Skip
-	Get V7; Get V2; V128Andnot; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V6 // Walker.Best
+	Get R1; I32WrapI64; V128Load $140; Get V6; F32x4Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; Get V6; F32x4Le; Set V6 // Walker.Dist
+	Get V2; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V6; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
+	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
+	Get V6; Get V3; V128Andnot; Set V6
+	Get V2; Get V6; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V8; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V7; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V7 // Walker.Dist
-	Get R1; I32WrapI64; Get V8; V128Store $0, $140 // Walker.Dist
-	Get R1; I32WrapI64; Get V7; V128Store $0, $156 // Walker.Dist
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R4
+	Get R1; I32WrapI64; V128Load $140; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V2; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $156; V128Const $0x7f8000007f800000, $0x7f8000007f800000; Get V6; V128Const $0x0, $0x0; I32x4LtS; V128Bitselect; Set V6 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $140 // Walker.Dist
+	Get R1; I32WrapI64; Get V6; V128Store $0, $156 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V2
-	Get V8; Get V2; F32x4Lt; Set V0
-	Get V7; Get V2; F32x4Lt; Set V2
-	Get V0; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; F32x4Lt; Set V0
+	Get V6; Get V3; F32x4Lt; Set V3
+	Get V0; Get V3; I16x8NarrowI32x4S; Set V3
+	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
-	Get V2; Get V0; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
+	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Ne; BrIf to_found2
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V2 // Walker.Best
-	Get V7; Get V8; F32x4Pmin; Set V0
+	Get R1; I32WrapI64; F32Load $44; F32x4Splat; Set V3 // Walker.Best
+	Get V6; Get V2; F32x4Pmin; Set V0
 	Get V0; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get V0; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; Get V0; F32x4Pmin; Set V0
 	Get R1; I32WrapI64; Get V0; F32x4ExtractLane $0, $0; F32Store $0, $44 // Walker.Best
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
 	Get V0; F32x4ExtractLane $0, $0; F32x4Splat; Set V0
-	Get V8; Get V0; F32x4Eq; Set V3
-	Get V7; Get V0; F32x4Eq; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
+	Get V2; Get V0; F32x4Eq; Set V5
+	Get V6; Get V0; F32x4Eq; Set V0
+	Get V5; Get V0; I16x8NarrowI32x4S; Set V0
 	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
+	V128Const $0x0, $0x0; Set V5
+	Get V0; Get V5; I8x16NarrowI16x8S; Set V0
 	Get V0; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Ctz; Set R3
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
 	Get R5; Get R3; I64Or; Set R5
-	Get V8; Get V2; F32x4Lt; Set V8
-	Get V7; Get V2; F32x4Lt; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V2; Get V3; F32x4Lt; Set V2
+	Get V6; Get V3; F32x4Lt; Set V6
+	Get V2; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V6; Get V2; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R4; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R1; I32WrapI64; I64Load32U $20; Set R3 // Walker.Addr
 	Get R3; Get R5; Get R2; Get R4; I64LtU; Select; Set R5
@@ -9937,36 +8687,36 @@ cull6:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R4; Get R5; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V7
-	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
-	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
-	Get V8; Get V2; V128Andnot; Set V8
-	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
-	Get R3; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V2 // Walker.Keys[i], Walker.Best
-	Get V7; Get V2; V128Andnot; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get R2; I32WrapI64; I32x4Splat; Set V6
+	Get V6; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
+	Get R3; I32WrapI64; V128Load $524; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V6; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V6
+	Get R3; I32WrapI64; V128Load $540; Get R1; I32WrapI64; F32Load $44; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
+	Get V6; Get V3; V128Andnot; Set V6
+	Get V2; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V6; Get V2; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·partition4Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R7
-	Get R7; I32WrapI64; V128Load $0; Set V7 // partition4[i]
-	Get R7; I32WrapI64; V128Load $16; Set V8 // partition4[i]
-	Get R3; I32WrapI64; V128Load $524; Set V2 // Walker.Keys[i]
+	Get R7; I32WrapI64; V128Load $0; Set V6 // partition4[i]
+	Get R7; I32WrapI64; V128Load $16; Set V2 // partition4[i]
+	Get R3; I32WrapI64; V128Load $524; Set V3 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $540; Set V0 // Walker.Keys[i]
-	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
+	Get V3; Get V6; I8x16Swizzle; Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V3; V128Store $0, $524 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V2; V128Store $0, $540 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $524 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V3; V128Store $0, $540 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $172; Set V2 // Walker.Refs[i]
+	Get R3; I32WrapI64; V128Load $172; Set V3 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $188; Set V0 // Walker.Refs[i]
-	Get V2; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
-	Get V2; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get V3; Get V6; I8x16Swizzle; Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R6; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V7; V128Store $0, $172 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $188 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V6; V128Store $0, $172 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $188 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R6; Get R3; I64Add; Set R6
 	Get R5; I64Const $8; I64Add; Set R5
@@ -12290,511 +11040,6 @@ to_vectorMissed4:
 
 	// Record where to resume.
 	Get R0; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
-	RET
-	Unreachable
-
-// seekFirstBall2F64SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall2F64SIMD128(SB), NOSPLIT, $16-24
-to_done:
-	Block
-
-to_found2:
-	Block
-	I64Load w+0(FP); Set R0
-	I64Load slab+8(FP); Set R9
-	I64Load c+16(FP); Set R7
-	Get R0; I32WrapI64; I64Load32U $0; Set R3 // Walker.Next
-	Get R0; I32WrapI64; I64Load32U $4; Set R6 // Walker.Top
-	I64Const $0; Set R8
-	Get R0; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
-
-next:
-	Loop
-
-to_miss1:
-	Block
-
-to_leaf:
-	Block
-
-	// Open the next node or leaf.
-	Get R8; I64Const $1024; I64GeU; BrIf to_done
-	Get R3; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get R0; I32WrapI64; F32Load $8; F32x4Splat; Set V0 // Walker.Mask
-	Get R2; I32WrapI64; V128Load $288; Get V0; V128And; Set V3 // Block.Cats
-	Get R2; I32WrapI64; V128Load $304; Get V0; V128And; Set V0 // Block.Cats
-	V128Const $0x0, $0x0; Set V4
-	Get V3; Get V4; I32x4Eq; Set V3
-	Get V0; Get V4; I32x4Eq; Set V0
-
-	// The slab test, on the faces that the move meets first and last.
-	Get R0; I32WrapI64; I64Load8U $32; Set R3 // Walker.Near[0]
-	Get R2; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R0; I32WrapI64; I64Load8U $33; Set R1 // Walker.Near[1]
-	Get R2; Get R1; I64Const $3; I64Shl; I64Add; Set R1
-	Get R0; I32WrapI64; I64Load8U $35; Set R4 // Walker.Far[0]
-	Get R2; Get R4; I64Const $3; I64Shl; I64Add; Set R4
-	Get R0; I32WrapI64; I64Load8U $36; Set R5 // Walker.Far[1]
-	Get R2; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R0; I32WrapI64; F64Load $56; F64x2Splat; Set V4 // Walker.From[0]
-	Get R3; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V6 // Block.NearX
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V1 // Walker.Start
-	Get V1; Get V6; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V5 // Walker.To[0]
-	Get R4; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V7 // Block.FarX
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Set V12 // Walker.InvFar[0]
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V13 // Walker.Best
-	Get V13; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V8 // Walker.From[1]
-	Get R1; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V11 // Block.NearY
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Walker.InvNear[1]
-	Get V11; Get V9; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $80; F64x2Splat; Set V11 // Walker.To[1]
-	Get R5; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V10 // Block.FarY
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V15 // Walker.InvFar[1]
-	Get V10; Get V15; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Pmin; Set V7
-	Get V7; Get V6; F64x2Lt; Set V7
-	Get R3; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V10 // Block.NearX
-	Get V10; Get V2; F64x2Mul; Set V10
-	Get V1; Get V10; F64x2Pmax; Set V10
-	Get R4; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V14 // Block.FarX
-	Get V14; Get V12; F64x2Mul; Set V14
-	Get V13; Get V14; F64x2Pmin; Set V14
-	Get R1; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V8 // Block.NearY
-	Get V8; Get V9; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Pmax; Set V8
-	Get R5; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V10 // Block.FarY
-	Get V10; Get V15; F64x2Mul; Set V10
-	Get V14; Get V10; F64x2Pmin; Set V10
-	Get V10; Get V8; F64x2Lt; Set V10
-	Get R3; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V14 // Block.NearX
-	Get V14; Get V2; F64x2Mul; Set V14
-	Get V1; Get V14; F64x2Pmax; Set V14
-	Get R4; I32WrapI64; V128Load $32; Get V5; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V12; F64x2Mul; Set V5
-	Get V13; Get V5; F64x2Pmin; Set V5
-	Get R1; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V13 // Block.NearY, Walker.From[1]
-	Get V13; Get V9; F64x2Mul; Set V13
-	Get V14; Get V13; F64x2Pmax; Set V13
-	Get R5; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V14 // Block.FarY
-	Get V14; Get V15; F64x2Mul; Set V14
-	Get V5; Get V14; F64x2Pmin; Set V5
-	Get V5; Get V13; F64x2Lt; Set V5
-	Get R3; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V4 // Block.NearX
-	Get V4; Get V2; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Pmax; Set V4
-	Get R4; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
-	Get V2; Get V12; F64x2Mul; Set V2
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V1 // Block.NearY, Walker.From[1]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Pmax; Set V4
-	Get R5; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V1 // Block.FarY
-	Get V1; Get V15; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Pmin; Set V2
-	Get V2; Get V4; F64x2Lt; Set V2
-	Get V7; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V1
-	Get V5; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V13; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-
-	// Take the nearest child that passes.
-	Get V3; V128Const $0x100000000, $0x300000002; V128Or; Set V3
-	Get V0; V128Const $0x500000004, $0x700000006; V128Or; Set V0
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V5
-	Get V6; Get V5; V128And; Set V7
-	Get V4; Get V5; V128And; Set V5
-	Get V7; Get V3; V128Or; Set V3
-	Get V5; Get V0; V128Or; Set V0
-	Get V3; Get V1; V128Or; Set V3
-	Get V0; Get V2; V128Or; Set V0
-	Get V3; Get V0; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R1
-	Get R1; I64Const $7; I64And; Set R3
-	Get R1; I64Const $31; I64ShrU; Set R1
-	Get V3; Get V2; I32x4GtS; Set V3
-	Get V0; Get V2; I32x4GtS; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get V6; Get V0; I8x16Swizzle; Get V4; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V6; Get V3; I8x16Swizzle; Get V4; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R5; I32WrapI64; Get V4; V128Store $0, $624 // Walker.Keys[i]
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $252; Set R5 // Walker.Refs[i]
-	Get R2; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Block.Refs[i]
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Block.Refs
-	Get R2; I32WrapI64; V128Load $272; Set V6 // Block.Refs
-	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R2
-	Get R2; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
-	Get R2; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
-	Get R5; Get R3; Get R1; I64Const $0; I64Ne; Select; Set R3
-	Get R6; Get R1; I64Sub; Set R6
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R2
-	Get R6; Get R2; I64Add; Set R6
-	Br next
-	End                                  // to_leaf
-
-	// Test the faces of a leaf.
-	Get R3; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get R2; I64Const $8; I64Sub; Set R2
-	I64Const $0; Set R1
-
-vector3:
-	Loop
-
-to_vectorDone5:
-	Block
-
-to_vectorMissed4:
-	Block
-	Get R2; Get R1; I64Add; Set R4
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R4; I32WrapI64; V128Load $64; Set V0 // Leaf.X0
-	Get R4; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V0; F64x2Pmin; Set V4
-	Get V3; Get V0; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V6; Get V4; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V4; Get V6; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V6 // Walker.From[0]
-	Get V6; Get V2; F64x2Mul; Set V6
-	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Get V6; F64x2Pmax; Set V6 // Walker.Start
-	Get V4; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V4 // Walker.To[0]
-	Get V4; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[0]
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Get V4; F64x2Pmin; Set V4 // Walker.Best
-	Get R4; I32WrapI64; V128Load $192; Set V2 // Leaf.Y0
-	Get R4; I32WrapI64; V128Load $256; Set V1 // Leaf.Y1
-	Get V1; Get V2; F64x2Pmin; Set V5
-	Get V1; Get V2; F64x2Pmax; Set V1
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V1; Get V5; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V12
-	Get V5; Get V1; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V12; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Walker.From[1]
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V6; Get V5; F64x2Pmax; Set V6
-	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V1 // Walker.To[1]
-	Get V1; Get R0; I32WrapI64; F64Load $112; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[1]
-	Get V4; Get V1; F64x2Pmin; Set V4
-	Get V6; Get V4; F64x2Le; Set V4
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R4; I32WrapI64; V128Load $320; Set V1 // Leaf.NormalX
-	Get V1; Get V1; F64x2Mul; Set V5
-	Get R4; I32WrapI64; V128Load $384; Set V7 // Leaf.NormalY
-	Get V7; Get V7; F64x2Mul; Set V12
-	Get V5; Get V12; F64x2Add; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get R7; I32WrapI64; F64Load $64; F64x2Splat; Set V12 // Capsule.Z[0]
-	Get V1; Get V12; F64x2Mul; Set V13
-	Get R7; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Z[1]
-	Get V7; Get V8; F64x2Mul; Set V11
-	Get V13; Get V11; F64x2Add; Set V13
-	Get R7; I32WrapI64; F64Load $0; F64x2Splat; Set V11 // Capsule.A[0]
-	Get V11; Get V0; F64x2Sub; Set V9
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Get V2; F64x2Sub; Set V10 // Capsule.A[1]
-	Get V1; Get V9; F64x2Mul; Set V1
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V13; V128Const $0x0, $0x0; F64x2Eq; Set V7
-	V128Const $0x0, $0x0; Get V13; F64x2Lt; Set V9
-	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V10
-	Get V7; Get V10; V128And; Set V10
-	Get V9; Get V10; V128Or; Set V9
-	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V9
-	Get V1; Get V9; V128Xor; Set V1
-	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Capsule.Radius
-	Get V9; Get V5; F64x2Mul; Set V9
-	Get V9; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V10
-	Get V1; Get V9; F64x2Sub; Set V9
-	Get V13; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V13
-	Get V9; Get V13; F64x2Div; Set V13
-	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V9
-	Get V1; Get V9; F64x2Lt; Set V9
-	V128Const $0x0, $0x0; Get V5; F64x2Lt; Set V5
-	Get V10; Get V1; F64x2Le; Set V1
-	Get V7; Get V5; V128And; Set V5
-	Get V5; Get V1; V128And; Set V1
-	Get R7; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Capsule.Travel
-	Get V5; Get V13; F64x2Lt; Set V5
-	Get V9; Get V1; V128Or; Set V1
-	Get V1; Get V5; V128Or; Set V1
-	Get V4; Get V1; V128Andnot; Set V4
-	Get V4; I32x4Bitmask; I64ExtendI32U; Set R5
-	Get R5; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	Get V0; Get V11; F64x2Sub; Set V0
-	Get R7; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
-	Get V2; Get V1; F64x2Sub; Set V2
-	Get V0; Get V12; F64x2Mul; Set V5
-	Get V2; Get V8; F64x2Mul; Set V7
-	Get V5; Get V7; F64x2Add; Set V5
-	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	V128Const $0x0, $0x0; Get V7; F64x2Pmax; Set V7
-	Get R7; I32WrapI64; F64Load $32; F64x2Splat; Set V9 // Capsule.X[0]
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V2; Get R7; I32WrapI64; F64Load $40; F64x2Splat; F64x2Mul; Set V2 // Capsule.X[1]
-	Get V0; Get V2; F64x2Add; Set V0
-	Get V0; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V2
-	Get V7; Get V2; F64x2Pmax; Set V2
-	Get V3; Get V11; F64x2Sub; Set V3
-	Get R4; I32WrapI64; V128Load $256; Get V1; F64x2Sub; Set V1 // Leaf.Y1
-	Get V3; Get V12; F64x2Mul; Set V7
-	Get V1; Get V8; F64x2Mul; Set V12
-	Get V7; Get V12; F64x2Add; Set V7
-	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V2; Get V12; F64x2Pmax; Set V2
-	Get V3; Get V9; F64x2Mul; Set V3
-	Get V1; Get R7; I32WrapI64; F64Load $40; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
-	Get V3; Get V1; F64x2Add; Set V3
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V2; Get V1; F64x2Pmax; Set V2
-	Get V2; Get R7; I32WrapI64; F64Load $112; F64x2Splat; F64x2Add; Set V2 // Capsule.Length
-	Get V2; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
-	Get R7; I32WrapI64; F64Load $120; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Capsule.Radius
-	Get V1; Get V1; F64x2Mul; Set V12
-	Get V2; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V2
-	Get V1; Get V2; F64x2Mul; Set V2
-
-	// Corner 0.
-	Get V0; Get V0; F64x2Mul; Set V1
-	Get V12; Get V1; F64x2Sub; Set V1
-	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V8
-	Get V1; Get V2; F64x2Lt; Set V1
-	Get V8; Get V1; V128Or; Set V1
-	Get V1; F64x2Sqrt; Set V1
-	Get V5; Get V1; F64x2Sub; Set V1
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V1; F64x2Pmin; Set V1
-
-	// Corner 1.
-	Get V3; Get V3; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Sub; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V11
-	Get V8; Get V2; F64x2Lt; Set V8
-	Get V11; Get V8; V128Or; Set V8
-	Get V8; F64x2Sqrt; Set V8
-	Get V7; Get V8; F64x2Sub; Set V8
-	Get V1; Get V8; F64x2Pmin; Set V1
-
-	// Edge 0.
-	Get V3; Get V0; F64x2Sub; Set V3
-	Get V7; Get V5; F64x2Sub; Set V7
-	Get V3; Get V3; F64x2Mul; Set V8
-	Get V7; Get V7; F64x2Mul; Set V11
-	Get V8; Get V11; F64x2Add; Set V11
-	Get V11; F64x2Sqrt; Set V11
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V8; F64x2Div; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V11; F64x2Div; Set V11
-	Get V7; Get V11; F64x2Mul; Set V10
-	Get V8; Get V11; F64x2Mul; Set V8
-	V128Const $0x0, $0x0; Get V12; F64x2Pmax; Set V11
-	Get V12; Get V2; F64x2Lt; Set V2
-	Get V11; Get V2; V128Or; Set V2
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get V2; F64x2Sqrt; Set V2
-	Get V0; Get V3; F64x2Mul; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V2; Get V10; F64x2Mul; Set V3
-	Get V0; Get V3; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V7; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Add; Set V3
-	Get V2; Get V8; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Sub; Set V3
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V2
-	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V3; Get V0; V128Or; Set V0
-	Get V1; Get V0; F64x2Pmin; Set V0
-	Get V0; Get V13; F64x2Pmax; Set V0
-	Get V0; Get R7; I32WrapI64; F64Load $128; F64x2Splat; F64x2Div; Set V0 // Capsule.Travel
-	Get V6; Get V0; F64x2Pmax; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Lt; Set V3
-	Get V0; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get V0; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0
-	Get R0; Get R1; I64Add; I32WrapI64; Get V0; V128Store $0, $192 // Walker.Dist[i]
-	Br to_vectorDone5
-	End                                  // to_vectorMissed4
-	Get R0; Get R1; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $192 // Walker.Dist[i]
-	End                                  // to_vectorDone5
-	Get R1; I64Const $16; I64Add; Set R1
-	Get R1; I64Const $64; I64LtU; BrIf vector3
-	End                                  // vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V0 // Walker.Best
-	Get R0; I32WrapI64; V128Load $192; Get V0; F64x2Le; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; Get V0; F64x2Le; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; Get V0; F64x2Le; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; Get V0; F64x2Le; Set V0 // Walker.Dist
-	Get V3; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V4; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V3; Get R2; I32WrapI64; V128Load $32; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V3 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $0; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
-	Get V3; Get V4; V128Andnot; Set V3
-	Get V0; Get R2; I32WrapI64; V128Load $48; Get R0; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V0 // Leaf.Cats, Walker.Mask
-	Get R2; I32WrapI64; V128Load $16; Get R0; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V4 // Leaf.Faces, Walker.Skip
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V4
-	Get SP; Get V4; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V4; Get V6; I8x16NarrowI16x8S; Set V4
-	Get V4; I8x16Bitmask; I64ExtendI32U; Set R2
-	Get V3; I64x2ExtendLowI32x4S; Set V4
-	Get V3; I64x2ExtendHighI32x4S; Set V3
-	Get V0; I64x2ExtendLowI32x4S; Set V6
-	Get V0; I64x2ExtendHighI32x4S; Set V0
-	Get R0; I32WrapI64; V128Load $192; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $208; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $224; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get R0; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R0; I32WrapI64; Get V4; V128Store $0, $192 // Walker.Dist
-	Get R0; I32WrapI64; Get V3; V128Store $0, $208 // Walker.Dist
-	Get R0; I32WrapI64; Get V6; V128Store $0, $224 // Walker.Dist
-	Get R0; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
-	Get R2; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V2
-	Get V4; Get V2; F64x2Lt; Set V1
-	Get V3; Get V2; F64x2Lt; Set V5
-	Get V6; Get V2; F64x2Lt; Set V7
-	Get V0; Get V2; F64x2Lt; Set V2
-	Get V1; Get V5; I16x8NarrowI32x4S; Set V1
-	Get V7; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V2; Get V1; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Const $0; I64Ne; BrIf to_found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get V6; Get V4; F64x2Pmin; Set V1
-	Get V0; Get V3; F64x2Pmin; Set V5
-	Get V5; Get V1; F64x2Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
-	Get R0; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get R3; I64Const $-8; I64And; Set R3
-	Get R9; Get R3; I64Const $3; I64Shl; I64Add; Set R2
-	Get V1; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
-	Get V4; Get V1; F64x2Eq; Set V5
-	Get V3; Get V1; F64x2Eq; Set V7
-	Get V6; Get V1; F64x2Eq; Set V12
-	Get V0; Get V1; F64x2Eq; Set V1
-	Get V5; Get V7; I16x8NarrowI32x4S; Set V5
-	Get V12; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V1; Get V5; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R1; I64Ctz; Set R1
-	Get R2; Get R1; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R2 // Leaf.Faces[i]
-	Get R0; I32WrapI64; I64Load32U $16; Set R4 // Walker.Face
-	Get R3; Get R1; I64Or; Set R3
-	Get V4; Get V2; F64x2Lt; Set V4
-	Get V3; Get V2; F64x2Lt; Set V3
-	Get V6; Get V2; F64x2Lt; Set V6
-	Get V0; Get V2; F64x2Lt; Set V0
-	Get V4; Get V3; I16x8NarrowI32x4S; Set V3
-	Get V6; Get V0; I16x8NarrowI32x4S; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R1
-	Get R2; Get R4; Get R1; I64Const $0; I64Ne; Select; Set R4
-	Get R0; I32WrapI64; I64Load32U $20; Set R1 // Walker.Addr
-	Get R1; Get R3; Get R4; Get R2; I64LtU; Select; Set R3
-	Get R4; Get R2; Get R4; Get R2; I64LtU; Select; Set R2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $16 // Walker.Face
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R3
-
-	// A loop's cursor.
-	Get R6; Set R2
-	I64Const $1; Set R6
-
-cull6:
-	Loop
-
-	// Drop the entries of the stack that lie beyond the best face.
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R2; Get R3; I64Sub; Set R4
-	Get R4; I32WrapI64; I32x4Splat; Set V0
-	Get V0; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V3
-	Get R1; I32WrapI64; V128Load $608; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
-	Get V3; Get V4; V128Andnot; Set V3
-	Get V0; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V0
-	Get R1; I32WrapI64; V128Load $624; Get R0; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V4 // Walker.Keys[i], Walker.Best
-	Get V0; Get V4; V128Andnot; Set V0
-	Get V3; Get V0; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	I64Const $·partition8Table(SB); Get R4; I64Const $5; I64Shl; I64Add; Set R5
-	Get R5; I32WrapI64; V128Load $0; Set V0 // partition8[i]
-	Get R5; I32WrapI64; V128Load $16; Set V3 // partition8[i]
-	Get R1; I32WrapI64; V128Load $608; Set V4 // Walker.Keys[i]
-	Get R1; I32WrapI64; V128Load $624; Set V6 // Walker.Keys[i]
-	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V4
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V2; V128Store $0, $608 // Walker.Keys[i]
-	Get R1; I32WrapI64; Get V4; V128Store $0, $624 // Walker.Keys[i]
-	Get R0; Get R3; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; V128Load $256; Set V4 // Walker.Refs[i]
-	Get R1; I32WrapI64; V128Load $272; Set V6 // Walker.Refs[i]
-	Get V4; Get V0; I8x16Swizzle; Get V6; Get V0; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get V4; Get V3; I8x16Swizzle; Get V6; Get V3; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; Set R1
-	Get R1; I32WrapI64; Get V0; V128Store $0, $256 // Walker.Refs[i]
-	Get R1; I32WrapI64; Get V3; V128Store $0, $272 // Walker.Refs[i]
-	Get R4; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R1
-	Get R6; Get R1; I64Add; Set R6
-	Get R3; I64Const $8; I64Add; Set R3
-	Get R3; Get R2; I64LtU; BrIf cull6
-	End                                  // cull6
-	End                                  // to_miss1
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
-	Br next
-	End                                  // next
-	End                                  // to_found2
-	Get R0; I32WrapI64; Get R2; I64Store32 $0, $28 // Walker.Lanes
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $24 // Walker.Leaf
-	Get R6; I64Const $1; I64Sub; Set R6
-	Get R0; Get R6; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $256; Set R3 // Walker.Refs[i]
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R0; I32WrapI64; Get R3; I64Store32 $0, $0 // Walker.Next
 	Get R0; I32WrapI64; Get R6; I64Store32 $0, $4 // Walker.Top
 	RET
 	Unreachable
@@ -16705,876 +14950,6 @@ to_vectorMissed4:
 	RET
 	Unreachable
 
-// seekFirstBall3F64SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
-TEXT ·seekFirstBall3F64SIMD128(SB), NOSPLIT, $16-24
-to_done:
-	Block
-
-to_found2:
-	Block
-	I64Load w+0(FP); Set R1
-	I64Load slab+8(FP); Set R11
-	I64Load c+16(FP); Set R0
-	Get R1; I32WrapI64; I64Load32U $0; Set R5 // Walker.Next
-	Get R1; I32WrapI64; I64Load32U $4; Set R7 // Walker.Top
-	I64Const $0; Set R8
-	Get R1; I32WrapI64; Get R8; I64Store32 $0, $28 // Walker.Lanes
-
-next:
-	Loop
-
-to_miss1:
-	Block
-
-to_leaf:
-	Block
-
-	// Open the next node or leaf.
-	Get R8; I64Const $1024; I64GeU; BrIf to_done
-	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
-	Get R8; I64Const $1; I64Add; Set R8
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V2 // Walker.Mask
-	Get R4; I32WrapI64; V128Load $416; Get V2; V128And; Set V6 // Block.Cats
-	Get R4; I32WrapI64; V128Load $432; Get V2; V128And; Set V2 // Block.Cats
-	V128Const $0x0, $0x0; Set V0
-	Get V6; Get V0; I32x4Eq; Set V6
-	Get V2; Get V0; I32x4Eq; Set V2
-
-	// The slab test, on the faces that the move meets first and last.
-	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
-	Get R4; Get R5; I64Const $3; I64Shl; I64Add; Set R5
-	Get R1; I32WrapI64; I64Load8U $33; Set R3 // Walker.Near[1]
-	Get R4; Get R3; I64Const $3; I64Shl; I64Add; Set R3
-	Get R1; I32WrapI64; I64Load8U $34; Set R2 // Walker.Near[2]
-	Get R4; Get R2; I64Const $3; I64Shl; I64Add; Set R2
-	Get R1; I32WrapI64; I64Load8U $35; Set R6 // Walker.Far[0]
-	Get R4; Get R6; I64Const $3; I64Shl; I64Add; Set R6
-	Get R1; I32WrapI64; I64Load8U $36; Set R9 // Walker.Far[1]
-	Get R4; Get R9; I64Const $3; I64Shl; I64Add; Set R9
-	Get R1; I32WrapI64; I64Load8U $37; Set R10 // Walker.Far[2]
-	Get R4; Get R10; I64Const $3; I64Shl; I64Add; Set R10
-	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V0 // Walker.From[0]
-	Get R5; I32WrapI64; V128Load $0; Get V0; F64x2Sub; Set V4 // Block.NearX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V3 // Walker.InvNear[0]
-	Get V4; Get V3; F64x2Mul; Set V4
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V1 // Walker.Start
-	Get V1; Get V4; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V9 // Block.FarX
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Walker.InvFar[0]
-	Get V9; Get V5; F64x2Mul; Set V9
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Walker.Best
-	Get V12; Get V9; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V10 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V10; F64x2Sub; Set V8 // Block.NearY
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V14 // Walker.InvNear[1]
-	Get V8; Get V14; F64x2Mul; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V8 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V8; F64x2Sub; Set V11 // Block.FarY
-	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
-	Get V11; Get V15; F64x2Mul; Set V11
-	Get V9; Get V11; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V13 // Block.NearZ
-	Get V13; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V13 // Walker.InvNear[2]
-	Get V4; Get V13; F64x2Pmax; Set V4
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V13 // Block.FarZ
-	Get V13; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V13 // Walker.InvFar[2]
-	Get V9; Get V13; F64x2Pmin; Set V9
-	Get V9; Get V4; F64x2Lt; Set V9
-	Get R5; I32WrapI64; V128Load $16; Get V0; F64x2Sub; Set V13 // Block.NearX
-	Get V13; Get V3; F64x2Mul; Set V13
-	Get V1; Get V13; F64x2Pmax; Set V13
-	Get R6; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V7 // Block.FarX
-	Get V7; Get V5; F64x2Mul; Set V7
-	Get V12; Get V7; F64x2Pmin; Set V7
-	Get R3; I32WrapI64; V128Load $16; Get V10; F64x2Sub; Set V10 // Block.NearY
-	Get V10; Get V14; F64x2Mul; Set V10
-	Get V13; Get V10; F64x2Pmax; Set V10
-	Get R9; I32WrapI64; V128Load $16; Get V8; F64x2Sub; Set V13 // Block.FarY
-	Get V13; Get V15; F64x2Mul; Set V13
-	Get V7; Get V13; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V13 // Block.NearZ
-	Get V13; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V13 // Walker.InvNear[2]
-	Get V10; Get V13; F64x2Pmax; Set V10
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V13 // Block.FarZ
-	Get V13; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V13 // Walker.InvFar[2]
-	Get V7; Get V13; F64x2Pmin; Set V7
-	Get V7; Get V10; F64x2Lt; Set V7
-	Get R5; I32WrapI64; V128Load $32; Get V0; F64x2Sub; Set V13 // Block.NearX
-	Get V13; Get V3; F64x2Mul; Set V13
-	Get V1; Get V13; F64x2Pmax; Set V1
-	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V13 // Block.FarX, Walker.To[0]
-	Get V13; Get V5; F64x2Mul; Set V13
-	Get V12; Get V13; F64x2Pmin; Set V12
-	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V13 // Block.NearY, Walker.From[1]
-	Get V13; Get V14; F64x2Mul; Set V13
-	Get V1; Get V13; F64x2Pmax; Set V1
-	Get R9; I32WrapI64; V128Load $32; Get V8; F64x2Sub; Set V13 // Block.FarY
-	Get V13; Get V15; F64x2Mul; Set V13
-	Get V12; Get V13; F64x2Pmin; Set V12
-	Get R2; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V13 // Block.NearZ
-	Get V13; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V13 // Walker.InvNear[2]
-	Get V1; Get V13; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V13 // Walker.To[2]
-	Get R10; I32WrapI64; V128Load $32; Get V13; F64x2Sub; Set V13 // Block.FarZ
-	Get V13; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V13 // Walker.InvFar[2]
-	Get V12; Get V13; F64x2Pmin; Set V12
-	Get V12; Get V1; F64x2Lt; Set V12
-	Get R5; I32WrapI64; V128Load $48; Get V0; F64x2Sub; Set V0 // Block.NearX
-	Get V0; Get V3; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Walker.Start
-	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V3 // Block.FarX, Walker.To[0]
-	Get V3; Get V5; F64x2Mul; Set V3
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V3; F64x2Pmin; Set V3 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V5 // Block.NearY, Walker.From[1]
-	Get V5; Get V14; F64x2Mul; Set V5
-	Get V0; Get V5; F64x2Pmax; Set V0
-	Get R9; I32WrapI64; V128Load $48; Get V8; F64x2Sub; Set V5 // Block.FarY
-	Get V5; Get V15; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get R2; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V5 // Block.NearZ
-	Get V5; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V5 // Walker.InvNear[2]
-	Get V0; Get V5; F64x2Pmax; Set V0
-	Get R10; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V5 // Block.FarZ, Walker.To[2]
-	Get V5; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[2]
-	Get V3; Get V5; F64x2Pmin; Set V3
-	Get V3; Get V0; F64x2Lt; Set V3
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V12; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V10; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V4
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-
-	// Take the nearest child that passes.
-	Get V6; V128Const $0x100000000, $0x300000002; V128Or; Set V6
-	Get V2; V128Const $0x500000004, $0x700000006; V128Or; Set V2
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V1
-	Get V4; Get V1; V128And; Set V9
-	Get V0; Get V1; V128And; Set V1
-	Get V9; Get V6; V128Or; Set V6
-	Get V1; Get V2; V128Or; Set V2
-	Get V6; Get V7; V128Or; Set V6
-	Get V2; Get V3; V128Or; Set V2
-	Get V6; Get V2; I32x4MinU; Set V3
-	Get V3; Get V3; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V3
-	Get V3; Get V3; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V3
-	Get V3; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
-	Get R3; I64Const $7; I64And; Set R5
-	Get R3; I64Const $31; I64ShrU; Set R3
-	Get V6; Get V3; I32x4GtS; Set V6
-	Get V2; Get V3; I32x4GtS; Set V2
-	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V2 // partition8[i]
-	Get R6; I32WrapI64; V128Load $16; Set V6 // partition8[i]
-	Get V4; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V4; Get V6; I8x16Swizzle; Get V0; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
-	Get R6; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
-	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
-	Get R4; I32WrapI64; V128Load $384; Set V0 // Block.Refs
-	Get R4; I32WrapI64; V128Load $400; Set V4 // Block.Refs
-	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V6; V128Store $0, $320 // Walker.Refs[i]
-	Get R6; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
-	Get R7; Get R3; I64Sub; Set R7
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
-	Get R7; Get R4; I64Add; Set R7
-	Br next
-	End                                  // to_leaf
-
-	// Test the faces of a leaf.
-	Get R5; I64Const $2; I64And; I64Const $0; I64Ne; BrIf to_done
-	Get R8; I64Const $16; I64Add; Set R8
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R4; I64Const $8; I64Sub; Set R4
-	I64Const $0; Set R3
-
-vector3:
-	Loop
-
-to_vectorDone5:
-	Block
-
-to_vectorMissed4:
-	Block
-	Get R4; Get R3; I64Add; Set R2
-
-	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V2 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $128; Set V6 // Leaf.X1
-	Get V6; Get V2; F64x2Pmin; Set V0
-	Get R2; I32WrapI64; V128Load $192; Set V4 // Leaf.X2
-	Get V4; Get V0; F64x2Pmin; Set V0
-	Get V6; Get V2; F64x2Pmax; Set V6
-	Get V4; Get V6; F64x2Pmax; Set V6
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V4 // Walker.InvNear[0]
-	Get V6; Get V0; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V0; Get V6; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
-	Get V3; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V0 // Walker.From[0]
-	Get V0; Get V4; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Get V0; F64x2Pmax; Set V0 // Walker.Start
-	Get V6; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V6 // Walker.To[0]
-	Get V6; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V6; F64x2Pmin; Set V6 // Walker.Best
-	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V3 // Leaf.Y1
-	Get V3; Get V4; F64x2Pmin; Set V1
-	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
-	Get V7; Get V1; F64x2Pmin; Set V1
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get V7; Get V3; F64x2Pmax; Set V3
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V7 // Walker.InvNear[1]
-	Get V3; Get V1; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V1; Get V3; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3
-	Get V9; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V1 // Walker.From[1]
-	Get V1; Get V7; F64x2Mul; Set V1
-	Get V0; Get V1; F64x2Pmax; Set V0
-	Get V3; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V3 // Walker.To[1]
-	Get V3; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V3 // Walker.InvFar[1]
-	Get V6; Get V3; F64x2Pmin; Set V6
-	Get R2; I32WrapI64; V128Load $448; Set V3 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V1 // Leaf.Z1
-	Get V1; Get V3; F64x2Pmin; Set V7
-	Get R2; I32WrapI64; V128Load $576; Set V9 // Leaf.Z2
-	Get V9; Get V7; F64x2Pmin; Set V7
-	Get V1; Get V3; F64x2Pmax; Set V1
-	Get V9; Get V1; F64x2Pmax; Set V1
-	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Walker.InvNear[2]
-	Get V1; Get V7; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
-	Get V7; Get V1; Get V9; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V5; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Walker.From[2]
-	Get V7; Get V9; F64x2Mul; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V1; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V1 // Walker.To[2]
-	Get V1; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Walker.InvFar[2]
-	Get V6; Get V1; F64x2Pmin; Set V6
-	Get V0; Get V6; F64x2Le; Set V6
-	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $640; Set V1 // Leaf.NormalX
-	Get V1; Get V1; F64x2Mul; Set V7
-	Get R2; I32WrapI64; V128Load $704; Set V9 // Leaf.NormalY
-	Get V9; Get V9; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V7
-	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
-	Get V5; Get V5; F64x2Mul; Set V12
-	Get V7; Get V12; F64x2Add; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V12 // Capsule.Z[0]
-	Get V1; Get V12; F64x2Mul; Set V12
-	Get V9; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[1]
-	Get V12; Get V10; F64x2Add; Set V12
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V10 // Capsule.Z[2]
-	Get V5; Get V10; F64x2Mul; Set V10
-	Get V12; Get V10; F64x2Add; Set V12
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V10 // Capsule.A[0]
-	Get V10; Get V2; F64x2Sub; Set V8
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V14 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V3; F64x2Sub; Set V11 // Capsule.A[2]
-	Get V1; Get V8; F64x2Mul; Set V1
-	Get V9; Get V14; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Add; Set V1
-	Get V5; Get V11; F64x2Mul; Set V9
-	Get V1; Get V9; F64x2Add; Set V1
-	Get V12; V128Const $0x0, $0x0; F64x2Eq; Set V9
-	V128Const $0x0, $0x0; Get V12; F64x2Lt; Set V5
-	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V8
-	Get V9; Get V8; V128And; Set V8
-	Get V5; Get V8; V128Or; Set V5
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V5
-	Get V1; Get V5; V128Xor; Set V1
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V5 // Capsule.Radius
-	Get V5; Get V7; F64x2Mul; Set V5
-	Get V5; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V8
-	Get V1; Get V5; F64x2Sub; Set V5
-	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V5; Get V12; F64x2Div; Set V5
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V12
-	Get V1; Get V12; F64x2Lt; Set V12
-	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V14
-	Get V8; Get V1; F64x2Le; Set V1
-	Get V9; Get V14; V128And; Set V9
-	Get V9; Get V1; V128And; Set V1
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V9 // Capsule.Travel
-	Get V9; Get V5; F64x2Lt; Set V9
-	Get V12; Get V1; V128Or; Set V1
-	Get V1; Get V9; V128Or; Set V1
-	Get V6; Get V1; V128Andnot; Set V6
-	Get V6; I32x4Bitmask; I64ExtendI32U; Set R6
-	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
-
-	// Turn the corners into the capsule's frame.
-	Get V2; Get V10; F64x2Sub; Set V2
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
-	Get V4; Get V1; F64x2Sub; Set V4
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V9 // Capsule.A[2]
-	Get V3; Get V9; F64x2Sub; Set V3
-	Get V2; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[0]
-	Get V4; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[1]
-	Get V12; Get V8; F64x2Add; Set V12
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V12; Get V8; F64x2Add; Set V12
-	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
-	V128Const $0x0, $0x0; Get V8; F64x2Pmax; Set V8
-	Get V2; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V14 // Capsule.Y[0]
-	Get V4; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V11 // Capsule.Y[1]
-	Get V14; Get V11; F64x2Add; Set V14
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Capsule.Y[2]
-	Get V3; Get V11; F64x2Mul; Set V11
-	Get V14; Get V11; F64x2Add; Set V14
-	Get V14; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
-	Get V8; Get V11; F64x2Pmax; Set V8
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Capsule.X[0]
-	Get V2; Get V11; F64x2Mul; Set V2
-	Get V4; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V4 // Capsule.X[1]
-	Get V2; Get V4; F64x2Add; Set V2
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V4 // Capsule.X[2]
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Add; Set V2
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
-	Get V8; Get V4; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; V128Load $128; Set V3 // Leaf.X1
-	Get V3; Get V10; F64x2Sub; Set V3
-	Get R2; I32WrapI64; V128Load $320; Get V1; F64x2Sub; Set V1 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $512; Get V9; F64x2Sub; Set V9 // Leaf.Z1
-	Get V3; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V8 // Capsule.Z[1]
-	Get V10; Get V8; F64x2Add; Set V10
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V8 // Capsule.Z[2]
-	Get V9; Get V8; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Add; Set V10
-	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V8
-	Get V4; Get V8; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V8 // Capsule.Y[0]
-	Get V3; Get V8; F64x2Mul; Set V8
-	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V11 // Capsule.Y[1]
-	Get V8; Get V11; F64x2Add; Set V8
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Capsule.Y[2]
-	Get V9; Get V11; F64x2Mul; Set V11
-	Get V8; Get V11; F64x2Add; Set V8
-	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
-	Get V4; Get V11; F64x2Pmax; Set V4
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Capsule.X[0]
-	Get V3; Get V11; F64x2Mul; Set V3
-	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
-	Get V3; Get V1; F64x2Add; Set V3
-	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
-	Get V9; Get V1; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V3
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
-	Get V4; Get V1; F64x2Pmax; Set V4
-	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
-	Get V1; Get R0; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V1 // Capsule.A[0]
-	Get R2; I32WrapI64; V128Load $384; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V9 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V11 // Leaf.Z2, Capsule.A[2]
-	Get V1; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V15 // Capsule.Z[0]
-	Get R0; I32WrapI64; Get V6; V128Store $0, $688 // Capsule.Spills[0]
-	Get V9; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V0; V128Store $0, $704 // Capsule.Spills[1]
-	Get V15; Get V6; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V0 // Capsule.Z[2]
-	Get V11; Get V0; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Add; Set V6
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V4; Get V0; F64x2Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V4 // Capsule.Y[0]
-	Get V9; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V15 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V7; V128Store $0, $720 // Capsule.Spills[2]
-	Get V4; Get V15; F64x2Add; Set V4
-	Get V11; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[2]
-	Get V4; Get V7; F64x2Add; Set V4
-	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[0]
-	Get V9; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V7 // Capsule.X[1]
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V11; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V7 // Capsule.X[2]
-	Get V1; Get V7; F64x2Add; Set V1
-	Get V1; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
-	Get V0; Get V7; F64x2Pmax; Set V0
-	Get V0; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Add; Set V0 // Capsule.Length
-	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V7
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V7; F64x2Pmax; Set V7 // Capsule.Radius
-	Get V7; Get V7; F64x2Mul; Set V9
-	Get V0; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V11
-	Get V7; Get V11; F64x2Mul; Set V7
-
-	// Corner 0.
-	Get V2; Get V2; F64x2Mul; Set V11
-	Get V14; Get V14; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V0; V128Store $0, $736 // Capsule.Spills[3]
-	Get V11; Get V15; F64x2Add; Set V0
-	Get V9; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V11
-	Get V0; Get V7; F64x2Lt; Set V0
-	Get V11; Get V0; V128Or; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V12; Get V0; F64x2Sub; Set V0
-	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
-
-	// Corner 1.
-	Get V3; Get V3; F64x2Mul; Set V11
-	Get V8; Get V8; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V5; V128Store $0, $752 // Capsule.Spills[4]
-	Get V11; Get V15; F64x2Add; Set V5
-	Get V9; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V11
-	Get V5; Get V7; F64x2Lt; Set V5
-	Get V11; Get V5; V128Or; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get V10; Get V5; F64x2Sub; Set V5
-	Get V0; Get V5; F64x2Pmin; Set V0
-
-	// Corner 2.
-	Get V1; Get V1; F64x2Mul; Set V5
-	Get V4; Get V4; F64x2Mul; Set V11
-	Get V5; Get V11; F64x2Add; Set V5
-	Get V9; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V11
-	Get V5; Get V7; F64x2Lt; Set V5
-	Get V11; Get V5; V128Or; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get V6; Get V5; F64x2Sub; Set V5
-	Get V0; Get V5; F64x2Pmin; Set V0
-
-	// Edge 0.
-	Get V3; Get V2; F64x2Sub; Set V5
-	Get V8; Get V14; F64x2Sub; Set V11
-	Get V10; Get V12; F64x2Sub; Set V15
-	Get R0; I32WrapI64; Get V10; V128Store $0, $768 // Capsule.Spills[5]
-	Get V5; Get V5; F64x2Mul; Set V10
-	Get R0; I32WrapI64; Get V6; V128Store $0, $784 // Capsule.Spills[6]
-	Get V11; Get V11; F64x2Mul; Set V6
-	Get R0; I32WrapI64; Get V8; V128Store $0, $800 // Capsule.Spills[7]
-	Get V10; Get V6; F64x2Add; Set V6
-	Get V15; Get V15; F64x2Mul; Set V10
-	Get V6; Get V10; F64x2Add; Set V10
-	Get V10; F64x2Sqrt; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V8
-	Get R0; I32WrapI64; Get V4; V128Store $0, $816 // Capsule.Spills[8]
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V10; F64x2Div; Set V4
-	Get R0; I32WrapI64; Get V10; V128Store $0, $832 // Capsule.Spills[9]
-	Get V15; Get V4; F64x2Mul; Set V10
-	Get R0; I32WrapI64; Get V3; V128Store $0, $848 // Capsule.Spills[10]
-	Get V6; Get V4; F64x2Mul; Set V6
-	Get V2; Get V11; F64x2Mul; Set V4
-	Get V14; Get V5; F64x2Mul; Set V3
-	Get R0; I32WrapI64; Get V1; V128Store $0, $864 // Capsule.Spills[11]
-	Get V4; Get V3; F64x2Sub; Set V4
-	Get V4; Get V8; F64x2Mul; Set V3
-	Get V3; Get V4; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V3
-	Get V4; Get V7; F64x2Lt; Set V4
-	Get V3; Get V4; V128Or; Set V4
-	Get V4; Get V8; F64x2Mul; Set V4
-	Get V4; F64x2Sqrt; Set V4
-	Get V2; Get V5; F64x2Mul; Set V3
-	Get V14; Get V11; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V3
-	Get V3; Get V8; F64x2Mul; Set V3
-	Get V4; Get V10; F64x2Mul; Set V1
-	Get V3; Get V1; F64x2Add; Set V3
-	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V3; Get V15; F64x2Mul; Set V1
-	Get V12; Get V1; F64x2Add; Set V1
-	Get V4; Get V6; F64x2Mul; Set V6
-	Get V1; Get V6; F64x2Sub; Set V6
-	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V4
-	Get V3; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V3
-	Get V4; Get V3; V128And; Set V4
-	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
-	Get V6; Get V4; V128Or; Set V6
-	Get V0; Get V6; F64x2Pmin; Set V6
-
-	// Edge 1.
-	Get R0; I32WrapI64; V128Load $864; Set V0 // Capsule.Spills[11]
-	Get R0; I32WrapI64; V128Load $848; Set V4 // Capsule.Spills[10]
-	Get V0; Get V4; F64x2Sub; Set V0
-	Get R0; I32WrapI64; V128Load $816; Set V4 // Capsule.Spills[8]
-	Get R0; I32WrapI64; V128Load $800; Set V3 // Capsule.Spills[7]
-	Get V4; Get V3; F64x2Sub; Set V4
-	Get R0; I32WrapI64; V128Load $784; Set V3 // Capsule.Spills[6]
-	Get R0; I32WrapI64; V128Load $768; Set V1 // Capsule.Spills[5]
-	Get V3; Get V1; F64x2Sub; Set V3
-	Get V0; Get V0; F64x2Mul; Set V1
-	Get V4; Get V4; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V1
-	Get V3; Get V3; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Add; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V8
-	Get V3; Get V8; F64x2Mul; Set V11
-	Get V1; Get V8; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $848; Set V8 // Capsule.Spills[10]
-	Get V8; Get V4; F64x2Mul; Set V8
-	Get R0; I32WrapI64; V128Load $800; Get V0; F64x2Mul; Set V15 // Capsule.Spills[7]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $880 // Capsule.Spills[12]
-	Get V8; Get V15; F64x2Sub; Set V5
-	Get V5; Get V10; F64x2Mul; Set V8
-	Get V8; Get V5; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V8
-	Get V5; Get V7; F64x2Lt; Set V5
-	Get V8; Get V5; V128Or; Set V5
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get R0; I32WrapI64; V128Load $848; Get V0; F64x2Mul; Set V0 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $800; Get V4; F64x2Mul; Set V4 // Capsule.Spills[7]
-	Get V0; Get V4; F64x2Add; Set V0
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V5; Get V11; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V3; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $768; Get V4; F64x2Add; Set V4 // Capsule.Spills[5]
-	Get V5; Get V1; F64x2Mul; Set V3
-	Get V4; Get V3; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V3
-	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V3; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V4; Get V0; V128Or; Set V0
-	Get V6; Get V0; F64x2Pmin; Set V6
-
-	// Edge 2.
-	Get R0; I32WrapI64; V128Load $864; Set V0 // Capsule.Spills[11]
-	Get V2; Get V0; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $816; Set V4 // Capsule.Spills[8]
-	Get V14; Get V4; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $784; Set V1 // Capsule.Spills[6]
-	Get V12; Get V1; F64x2Sub; Set V1
-	Get V2; Get V2; F64x2Mul; Set V5
-	Get V3; Get V3; F64x2Mul; Set V12
-	Get V5; Get V12; F64x2Add; Set V5
-	Get V1; Get V1; F64x2Mul; Set V12
-	Get V5; Get V12; F64x2Add; Set V12
-	Get V12; F64x2Sqrt; Set V12
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V5; F64x2Div; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V12; F64x2Div; Set V8
-	Get V1; Get V8; F64x2Mul; Set V14
-	Get V5; Get V8; F64x2Mul; Set V5
-	Get V0; Get V3; F64x2Mul; Set V8
-	Get V4; Get V2; F64x2Mul; Set V11
-	Get V8; Get V11; F64x2Sub; Set V8
-	Get V8; Get V10; F64x2Mul; Set V11
-	Get V11; Get V8; F64x2Mul; Set V8
-	Get V9; Get V8; F64x2Sub; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V8
-	Get V9; Get V7; F64x2Lt; Set V7
-	Get V8; Get V7; V128Or; Set V7
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V7; F64x2Sqrt; Set V7
-	Get V0; Get V2; F64x2Mul; Set V2
-	Get V4; Get V3; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; Get V10; F64x2Mul; Set V2
-	Get V7; Get V14; F64x2Mul; Set V0
-	Get V2; Get V0; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V2
-	Get V2; Get V1; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $784; Get V0; F64x2Add; Set V0 // Capsule.Spills[6]
-	Get V7; Get V5; F64x2Mul; Set V4
-	Get V0; Get V4; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V4
-	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
-	Get V4; Get V2; V128And; Set V2
-	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
-	Get V0; Get V2; V128Or; Set V2
-	Get V6; Get V2; F64x2Pmin; Set V2
-	Get R0; I32WrapI64; V128Load $752; Set V6 // Capsule.Spills[4]
-	Get V2; Get V6; F64x2Pmax; Set V2
-
-	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V6; F64x2Mul; Set V0 // Capsule.Z[0]
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V6; F64x2Mul; Set V4 // Capsule.Z[1]
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V6; F64x2Mul; Set V3 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $736; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V1 // Capsule.Spills[3]
-	Get V1; Get R0; I32WrapI64; V128Load $720; F64x2Mul; Set V1 // Capsule.Spills[2]
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V6; F64x2Lt; Set V6
-	Get V1; Get R0; I32WrapI64; V128Load $832; F64x2Mul; Set V7 // Capsule.Spills[9]
-	Get R2; I32WrapI64; V128Load $128; Set V9 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V5 // Leaf.X0
-	Get V9; Get V5; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $320; Set V10 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $256; Set V8 // Leaf.Y0
-	Get V10; Get V8; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V14 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V8; F64x2Sub; Set V8 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V11 // Capsule.A[2], Leaf.Z0
-	Get V5; Get V0; F64x2Add; Set V5
-	Get V8; Get V4; F64x2Add; Set V8
-	Get V11; Get V3; F64x2Add; Set V11
-	Get V10; Get V11; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V2; V128Store $0, $720 // Capsule.Spills[2]
-	Get V14; Get V8; F64x2Mul; Set V2
-	Get R0; I32WrapI64; Get V12; V128Store $0, $736 // Capsule.Spills[3]
-	Get V15; Get V2; F64x2Sub; Set V2
-	Get R2; I32WrapI64; V128Load $640; Set V12 // Leaf.NormalX
-	Get V12; Get V2; F64x2Mul; Set V2
-	Get V14; Get V5; F64x2Mul; Set V12
-	Get V9; Get V11; F64x2Mul; Set V14
-	Get V12; Get V14; F64x2Sub; Set V12
-	Get R2; I32WrapI64; V128Load $704; Set V14 // Leaf.NormalY
-	Get V14; Get V12; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V9; Get V8; F64x2Mul; Set V9
-	Get V10; Get V5; F64x2Mul; Set V5
-	Get V9; Get V5; F64x2Sub; Set V9
-	Get R2; I32WrapI64; V128Load $768; Set V5 // Leaf.NormalZ
-	Get V5; Get V9; F64x2Mul; Set V9
-	Get V2; Get V9; F64x2Add; Set V2
-	Get V7; Get V2; F64x2Lt; Set V2
-	Get V6; Get V2; V128And; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $880; F64x2Mul; Set V6 // Capsule.Spills[12]
-	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $128; Set V9 // Leaf.X1
-	Get V7; Get V9; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Set V12 // Leaf.Y1
-	Get V5; Get V12; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V10 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V12; F64x2Sub; Set V12 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V8 // Capsule.A[2], Leaf.Z1
-	Get V9; Get V0; F64x2Add; Set V9
-	Get V12; Get V4; F64x2Add; Set V12
-	Get V8; Get V3; F64x2Add; Set V8
-	Get V5; Get V8; F64x2Mul; Set V14
-	Get V10; Get V12; F64x2Mul; Set V11
-	Get V14; Get V11; F64x2Sub; Set V14
-	Get R2; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
-	Get V11; Get V14; F64x2Mul; Set V14
-	Get V10; Get V9; F64x2Mul; Set V10
-	Get V7; Get V8; F64x2Mul; Set V8
-	Get V10; Get V8; F64x2Sub; Set V10
-	Get R2; I32WrapI64; V128Load $704; Set V8 // Leaf.NormalY
-	Get V8; Get V10; F64x2Mul; Set V10
-	Get V14; Get V10; F64x2Add; Set V10
-	Get V7; Get V12; F64x2Mul; Set V7
-	Get V5; Get V9; F64x2Mul; Set V9
-	Get V7; Get V9; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $768; Set V9 // Leaf.NormalZ
-	Get V9; Get V7; F64x2Mul; Set V7
-	Get V10; Get V7; F64x2Add; Set V7
-	Get V6; Get V7; F64x2Lt; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get V1; Get R0; I32WrapI64; V128Load $736; F64x2Mul; Set V6 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V1; F64x2Sub; Set V7 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $256; Get V5; F64x2Sub; Set V12 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $576; Set V10 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $448; Get V10; F64x2Sub; Set V14 // Leaf.Z0
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V5; F64x2Sub; Set V5 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[2]
-	Get V1; Get V0; F64x2Add; Set V0
-	Get V5; Get V4; F64x2Add; Set V4
-	Get V10; Get V3; F64x2Add; Set V3
-	Get V12; Get V3; F64x2Mul; Set V1
-	Get V14; Get V4; F64x2Mul; Set V5
-	Get V1; Get V5; F64x2Sub; Set V1
-	Get V11; Get V1; F64x2Mul; Set V1
-	Get V14; Get V0; F64x2Mul; Set V5
-	Get V7; Get V3; F64x2Mul; Set V3
-	Get V5; Get V3; F64x2Sub; Set V3
-	Get V8; Get V3; F64x2Mul; Set V3
-	Get V1; Get V3; F64x2Add; Set V3
-	Get V7; Get V4; F64x2Mul; Set V4
-	Get V12; Get V0; F64x2Mul; Set V0
-	Get V4; Get V0; F64x2Sub; Set V0
-	Get V9; Get V0; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Add; Set V0
-	Get V6; Get V0; F64x2Lt; Set V6
-	Get V2; Get V6; V128And; Set V2
-	Get R0; I32WrapI64; V128Load $752; Get R0; I32WrapI64; V128Load $720; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Capsule.Spills[4], Capsule.Spills[2]
-	Get V2; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V2 // Capsule.Travel
-	Get R0; I32WrapI64; V128Load $704; Get V2; F64x2Pmax; Set V2 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V2; F64x2Lt; Set V6
-	Get V2; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V2; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $688; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V2; V128Store $0, $240 // Walker.Dist[i]
-	Br to_vectorDone5
-	End                                  // to_vectorMissed4
-	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
-	End                                  // to_vectorDone5
-	Get R3; I64Const $16; I64Add; Set R3
-	Get R3; I64Const $64; I64LtU; BrIf vector3
-	End                                  // vector3
-
-	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get R1; I32WrapI64; V128Load $240; Get V2; F64x2Le; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V2; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V2; F64x2Le; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $288; Get V2; F64x2Le; Set V2 // Walker.Dist
-	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V0; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V6
-	Get V4; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
-	Get V6; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V6 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V6; Get V0; V128Andnot; Set V6
-	Get V2; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
-	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V0 // Leaf.Faces, Walker.Skip
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V6; Get V2; I16x8NarrowI32x4S; Set V0
-	Get SP; Get V0; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V4
-	Get V0; Get V4; I8x16NarrowI16x8S; Set V0
-	Get V0; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get V6; I64x2ExtendLowI32x4S; Set V0
-	Get V6; I64x2ExtendHighI32x4S; Set V6
-	Get V2; I64x2ExtendLowI32x4S; Set V4
-	Get V2; I64x2ExtendHighI32x4S; Set V2
-	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V6; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V4; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
-	Get R1; I32WrapI64; Get V0; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V6; V128Store $0, $256 // Walker.Dist
-	Get R1; I32WrapI64; Get V4; V128Store $0, $272 // Walker.Dist
-	Get R1; I32WrapI64; Get V2; V128Store $0, $288 // Walker.Dist
-	Get R4; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V3
-	Get V0; Get V3; F64x2Lt; Set V1
-	Get V6; Get V3; F64x2Lt; Set V7
-	Get V4; Get V3; F64x2Lt; Set V9
-	Get V2; Get V3; F64x2Lt; Set V3
-	Get V1; Get V7; I16x8NarrowI32x4S; Set V1
-	Get V9; Get V3; I16x8NarrowI32x4S; Set V3
-	Get V1; Get V3; I16x8NarrowI32x4S; Set V3
-	Get SP; Get V3; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V1
-	Get V3; Get V1; I8x16NarrowI16x8S; Set V3
-	Get V3; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Const $0; I64Ne; BrIf to_found2
-
-	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V3 // Walker.Best
-	Get V4; Get V0; F64x2Pmin; Set V1
-	Get V2; Get V6; F64x2Pmin; Set V7
-	Get V7; Get V1; F64x2Pmin; Set V1
-	Get V1; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V1; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; Get V1; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
-	Get R5; I64Const $-8; I64And; Set R5
-	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get V1; F64x2ExtractLane $0, $0; F64x2Splat; Set V1
-	Get V0; Get V1; F64x2Eq; Set V7
-	Get V6; Get V1; F64x2Eq; Set V9
-	Get V4; Get V1; F64x2Eq; Set V5
-	Get V2; Get V1; F64x2Eq; Set V1
-	Get V7; Get V9; I16x8NarrowI32x4S; Set V7
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V1
-	Get V7; Get V1; I16x8NarrowI32x4S; Set V1
-	Get SP; Get V1; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V7
-	Get V1; Get V7; I8x16NarrowI16x8S; Set V1
-	Get V1; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R3; I64Ctz; Set R3
-	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
-	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
-	Get R5; Get R3; I64Or; Set R5
-	Get V0; Get V3; F64x2Lt; Set V0
-	Get V6; Get V3; F64x2Lt; Set V6
-	Get V4; Get V3; F64x2Lt; Set V4
-	Get V2; Get V3; F64x2Lt; Set V2
-	Get V0; Get V6; I16x8NarrowI32x4S; Set V6
-	Get V4; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
-	Get R4; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
-	Get R1; I32WrapI64; I64Load32U $20; Set R3 // Walker.Addr
-	Get R3; Get R5; Get R2; Get R4; I64LtU; Select; Set R5
-	Get R2; Get R4; Get R2; Get R4; I64LtU; Select; Set R4
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $16 // Walker.Face
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $20 // Walker.Addr
-	I64Const $1; Set R5
-
-	// A loop's cursor.
-	Get R7; Set R4
-	I64Const $1; Set R7
-
-cull6:
-	Loop
-
-	// Drop the entries of the stack that lie beyond the best face.
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R4; Get R5; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V2
-	Get V2; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V6
-	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
-	Get V6; Get V0; V128Andnot; Set V6
-	Get V2; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V2
-	Get R3; I32WrapI64; V128Load $672; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V0 // Walker.Keys[i], Walker.Best
-	Get V2; Get V0; V128Andnot; Set V2
-	Get V6; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V6
-	Get V2; Get V6; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R2
-	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V2 // partition8[i]
-	Get R6; I32WrapI64; V128Load $16; Set V6 // partition8[i]
-	Get R3; I32WrapI64; V128Load $656; Set V0 // Walker.Keys[i]
-	Get R3; I32WrapI64; V128Load $672; Set V4 // Walker.Keys[i]
-	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
-	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V0
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V3; V128Store $0, $656 // Walker.Keys[i]
-	Get R3; I32WrapI64; Get V0; V128Store $0, $672 // Walker.Keys[i]
-	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; V128Load $304; Set V0 // Walker.Refs[i]
-	Get R3; I32WrapI64; V128Load $320; Set V4 // Walker.Refs[i]
-	Get V0; Get V2; I8x16Swizzle; Get V4; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V6; I8x16Swizzle; Get V4; Get V6; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V6
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V6; V128Store $0, $320 // Walker.Refs[i]
-	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
-	Get R7; Get R3; I64Add; Set R7
-	Get R5; I64Const $8; I64Add; Set R5
-	Get R5; Get R4; I64LtU; BrIf cull6
-	End                                  // cull6
-	End                                  // to_miss1
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
-	Br next
-	End                                  // next
-	End                                  // to_found2
-	Get R1; I32WrapI64; Get R4; I64Store32 $0, $28 // Walker.Lanes
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $24 // Walker.Leaf
-	Get R7; I64Const $1; I64Sub; Set R7
-	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $304; Set R5 // Walker.Refs[i]
-	End                                  // to_done
-
-	// Record where to resume.
-	Get R1; I32WrapI64; Get R5; I64Store32 $0, $0 // Walker.Next
-	Get R1; I32WrapI64; Get R7; I64Store32 $0, $4 // Walker.Top
-	RET
-	Unreachable
-
 // seekFirstCapsule3F64SIMD128 walks a mesh until it is done, stops at a leaf, or has used its fuel.
 TEXT ·seekFirstCapsule3F64SIMD128(SB), NOSPLIT, $16-24
 to_done:
@@ -17604,12 +14979,12 @@ to_leaf:
 	Get R5; I64Const $1; I64And; I64Const $0; I64Ne; BrIf to_leaf
 	Get R8; I64Const $1; I64Add; Set R8
 	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V7 // Walker.Mask
-	Get R4; I32WrapI64; V128Load $416; Get V7; V128And; Set V8 // Block.Cats
-	Get R4; I32WrapI64; V128Load $432; Get V7; V128And; Set V7 // Block.Cats
+	Get R1; I32WrapI64; F32Load $8; F32x4Splat; Set V8 // Walker.Mask
+	Get R4; I32WrapI64; V128Load $416; Get V8; V128And; Set V2 // Block.Cats
+	Get R4; I32WrapI64; V128Load $432; Get V8; V128And; Set V8 // Block.Cats
 	V128Const $0x0, $0x0; Set V3
+	Get V2; Get V3; I32x4Eq; Set V2
 	Get V8; Get V3; I32x4Eq; Set V8
-	Get V7; Get V3; I32x4Eq; Set V7
 
 	// The slab test, on the faces that the move meets first and last.
 	Get R1; I32WrapI64; I64Load8U $32; Set R5 // Walker.Near[0]
@@ -17626,28 +15001,28 @@ to_leaf:
 	Get R4; Get R10; I64Const $3; I64Shl; I64Add; Set R10
 	Get R1; I32WrapI64; F64Load $56; F64x2Splat; Set V3 // Walker.From[0]
 	Get R5; I32WrapI64; V128Load $0; Get V3; F64x2Sub; Set V0 // Block.NearX
-	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V2 // Walker.InvNear[0]
-	Get V0; Get V2; F64x2Mul; Set V0
-	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V9 // Walker.Start
-	Get V9; Get V0; F64x2Pmax; Set V0
-	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V5 // Walker.To[0]
-	Get R6; I32WrapI64; V128Load $0; Get V5; F64x2Sub; Set V1 // Block.FarX
-	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V4 // Walker.InvFar[0]
-	Get V1; Get V4; F64x2Mul; Set V1
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V10 // Walker.Best
-	Get V10; Get V1; F64x2Pmin; Set V1
+	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V5 // Walker.InvNear[0]
+	Get V0; Get V5; F64x2Mul; Set V0
+	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Set V6 // Walker.Start
+	Get V6; Get V0; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; F64Load $80; F64x2Splat; Set V7 // Walker.To[0]
+	Get R6; I32WrapI64; V128Load $0; Get V7; F64x2Sub; Set V1 // Block.FarX
+	Get R1; I32WrapI64; F64Load $128; F64x2Splat; Set V10 // Walker.InvFar[0]
+	Get V1; Get V10; F64x2Mul; Set V1
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V9 // Walker.Best
+	Get V9; Get V1; F64x2Pmin; Set V1
 	Get R1; I32WrapI64; F64Load $64; F64x2Splat; Set V13 // Walker.From[1]
-	Get R3; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V6 // Block.NearY
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V11 // Walker.InvNear[1]
-	Get V6; Get V11; F64x2Mul; Set V6
-	Get V0; Get V6; F64x2Pmax; Set V0
-	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V6 // Walker.To[1]
-	Get R9; I32WrapI64; V128Load $0; Get V6; F64x2Sub; Set V12 // Block.FarY
+	Get R3; I32WrapI64; V128Load $0; Get V13; F64x2Sub; Set V4 // Block.NearY
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Walker.InvNear[1]
+	Get V4; Get V12; F64x2Mul; Set V4
+	Get V0; Get V4; F64x2Pmax; Set V0
+	Get R1; I32WrapI64; F64Load $88; F64x2Splat; Set V4 // Walker.To[1]
+	Get R9; I32WrapI64; V128Load $0; Get V4; F64x2Sub; Set V11 // Block.FarY
 	Get R1; I32WrapI64; F64Load $136; F64x2Splat; Set V15 // Walker.InvFar[1]
-	Get V12; Get V15; F64x2Mul; Set V12
-	Get V1; Get V12; F64x2Pmin; Set V1
-	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Walker.From[2]
-	Get R2; I32WrapI64; V128Load $0; Get V12; F64x2Sub; Set V14 // Block.NearZ
+	Get V11; Get V15; F64x2Mul; Set V11
+	Get V1; Get V11; F64x2Pmin; Set V1
+	Get R1; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Walker.From[2]
+	Get R2; I32WrapI64; V128Load $0; Get V11; F64x2Sub; Set V14 // Block.NearZ
 	Get V14; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V14 // Walker.InvNear[2]
 	Get V0; Get V14; F64x2Pmax; Set V0
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.To[2]
@@ -17656,109 +15031,109 @@ to_leaf:
 	Get V1; Get V14; F64x2Pmin; Set V1
 	Get V1; Get V0; F64x2Lt; Set V1
 	Get R5; I32WrapI64; V128Load $16; Get V3; F64x2Sub; Set V14 // Block.NearX
-	Get V14; Get V2; F64x2Mul; Set V14
-	Get V9; Get V14; F64x2Pmax; Set V14
-	Get R6; I32WrapI64; V128Load $16; Get V5; F64x2Sub; Set V5 // Block.FarX
-	Get V5; Get V4; F64x2Mul; Set V5
-	Get V10; Get V5; F64x2Pmin; Set V5
+	Get V14; Get V5; F64x2Mul; Set V14
+	Get V6; Get V14; F64x2Pmax; Set V14
+	Get R6; I32WrapI64; V128Load $16; Get V7; F64x2Sub; Set V7 // Block.FarX
+	Get V7; Get V10; F64x2Mul; Set V7
+	Get V9; Get V7; F64x2Pmin; Set V7
 	Get R3; I32WrapI64; V128Load $16; Get V13; F64x2Sub; Set V13 // Block.NearY
-	Get V13; Get V11; F64x2Mul; Set V13
+	Get V13; Get V12; F64x2Mul; Set V13
 	Get V14; Get V13; F64x2Pmax; Set V13
-	Get R9; I32WrapI64; V128Load $16; Get V6; F64x2Sub; Set V14 // Block.FarY
+	Get R9; I32WrapI64; V128Load $16; Get V4; F64x2Sub; Set V14 // Block.FarY
 	Get V14; Get V15; F64x2Mul; Set V14
-	Get V5; Get V14; F64x2Pmin; Set V5
-	Get R2; I32WrapI64; V128Load $16; Get V12; F64x2Sub; Set V14 // Block.NearZ
+	Get V7; Get V14; F64x2Pmin; Set V7
+	Get R2; I32WrapI64; V128Load $16; Get V11; F64x2Sub; Set V14 // Block.NearZ
 	Get V14; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V14 // Walker.InvNear[2]
 	Get V13; Get V14; F64x2Pmax; Set V13
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.To[2]
 	Get R10; I32WrapI64; V128Load $16; Get V14; F64x2Sub; Set V14 // Block.FarZ
 	Get V14; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V14 // Walker.InvFar[2]
-	Get V5; Get V14; F64x2Pmin; Set V5
-	Get V5; Get V13; F64x2Lt; Set V5
+	Get V7; Get V14; F64x2Pmin; Set V7
+	Get V7; Get V13; F64x2Lt; Set V7
 	Get R5; I32WrapI64; V128Load $32; Get V3; F64x2Sub; Set V14 // Block.NearX
-	Get V14; Get V2; F64x2Mul; Set V14
-	Get V9; Get V14; F64x2Pmax; Set V9
+	Get V14; Get V5; F64x2Mul; Set V14
+	Get V6; Get V14; F64x2Pmax; Set V6
 	Get R6; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V14 // Block.FarX, Walker.To[0]
-	Get V14; Get V4; F64x2Mul; Set V14
-	Get V10; Get V14; F64x2Pmin; Set V10
+	Get V14; Get V10; F64x2Mul; Set V14
+	Get V9; Get V14; F64x2Pmin; Set V9
 	Get R3; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V14 // Block.NearY, Walker.From[1]
-	Get V14; Get V11; F64x2Mul; Set V14
-	Get V9; Get V14; F64x2Pmax; Set V9
-	Get R9; I32WrapI64; V128Load $32; Get V6; F64x2Sub; Set V14 // Block.FarY
+	Get V14; Get V12; F64x2Mul; Set V14
+	Get V6; Get V14; F64x2Pmax; Set V6
+	Get R9; I32WrapI64; V128Load $32; Get V4; F64x2Sub; Set V14 // Block.FarY
 	Get V14; Get V15; F64x2Mul; Set V14
-	Get V10; Get V14; F64x2Pmin; Set V10
-	Get R2; I32WrapI64; V128Load $32; Get V12; F64x2Sub; Set V14 // Block.NearZ
+	Get V9; Get V14; F64x2Pmin; Set V9
+	Get R2; I32WrapI64; V128Load $32; Get V11; F64x2Sub; Set V14 // Block.NearZ
 	Get V14; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V14 // Walker.InvNear[2]
-	Get V9; Get V14; F64x2Pmax; Set V9
+	Get V6; Get V14; F64x2Pmax; Set V6
 	Get R1; I32WrapI64; F64Load $96; F64x2Splat; Set V14 // Walker.To[2]
 	Get R10; I32WrapI64; V128Load $32; Get V14; F64x2Sub; Set V14 // Block.FarZ
 	Get V14; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V14 // Walker.InvFar[2]
-	Get V10; Get V14; F64x2Pmin; Set V10
-	Get V10; Get V9; F64x2Lt; Set V10
+	Get V9; Get V14; F64x2Pmin; Set V9
+	Get V9; Get V6; F64x2Lt; Set V9
 	Get R5; I32WrapI64; V128Load $48; Get V3; F64x2Sub; Set V3 // Block.NearX
-	Get V3; Get V2; F64x2Mul; Set V3
+	Get V3; Get V5; F64x2Mul; Set V3
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
-	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Block.FarX, Walker.To[0]
-	Get V2; Get V4; F64x2Mul; Set V2
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
-	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V4 // Block.NearY, Walker.From[1]
-	Get V4; Get V11; F64x2Mul; Set V4
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R9; I32WrapI64; V128Load $48; Get V6; F64x2Sub; Set V4 // Block.FarY
-	Get V4; Get V15; F64x2Mul; Set V4
-	Get V2; Get V4; F64x2Pmin; Set V2
-	Get R2; I32WrapI64; V128Load $48; Get V12; F64x2Sub; Set V4 // Block.NearZ
-	Get V4; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V4 // Walker.InvNear[2]
-	Get V3; Get V4; F64x2Pmax; Set V3
-	Get R10; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V4 // Block.FarZ, Walker.To[2]
-	Get V4; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V4 // Walker.InvFar[2]
-	Get V2; Get V4; F64x2Pmin; Set V2
-	Get V2; Get V3; F64x2Lt; Set V2
-	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
-	Get V10; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V2; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get R6; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V5 // Block.FarX, Walker.To[0]
+	Get V5; Get V10; F64x2Mul; Set V5
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V5; F64x2Pmin; Set V5 // Walker.Best
+	Get R3; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V10 // Block.NearY, Walker.From[1]
+	Get V10; Get V12; F64x2Mul; Set V10
+	Get V3; Get V10; F64x2Pmax; Set V3
+	Get R9; I32WrapI64; V128Load $48; Get V4; F64x2Sub; Set V10 // Block.FarY
+	Get V10; Get V15; F64x2Mul; Set V10
+	Get V5; Get V10; F64x2Pmin; Set V5
+	Get R2; I32WrapI64; V128Load $48; Get V11; F64x2Sub; Set V10 // Block.NearZ
+	Get V10; Get R1; I32WrapI64; F64Load $120; F64x2Splat; F64x2Mul; Set V10 // Walker.InvNear[2]
+	Get V3; Get V10; F64x2Pmax; Set V3
+	Get R10; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V10 // Block.FarZ, Walker.To[2]
+	Get V10; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V10 // Walker.InvFar[2]
+	Get V5; Get V10; F64x2Pmin; Set V5
+	Get V5; Get V3; F64x2Lt; Set V5
+	Get V1; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
+	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V5; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V5
 	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V13; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V0
-	Get V9; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
+	Get V6; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V3
 
 	// Take the nearest child that passes.
-	Get V8; V128Const $0x100000000, $0x300000002; V128Or; Set V8
-	Get V7; V128Const $0x500000004, $0x700000006; V128Or; Set V7
-	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V9
-	Get V0; Get V9; V128And; Set V1
-	Get V3; Get V9; V128And; Set V9
-	Get V1; Get V8; V128Or; Set V8
-	Get V9; Get V7; V128Or; Set V7
+	Get V2; V128Const $0x100000000, $0x300000002; V128Or; Set V2
+	Get V8; V128Const $0x500000004, $0x700000006; V128Or; Set V8
+	V128Const $0xfffffff8fffffff8, $0xfffffff8fffffff8; Set V6
+	Get V0; Get V6; V128And; Set V1
+	Get V3; Get V6; V128And; Set V6
+	Get V1; Get V2; V128Or; Set V2
+	Get V6; Get V8; V128Or; Set V8
+	Get V2; Get V7; V128Or; Set V2
 	Get V8; Get V5; V128Or; Set V8
-	Get V7; Get V2; V128Or; Set V7
-	Get V8; Get V7; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; Get V2; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V2
-	Get V2; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
+	Get V2; Get V8; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; Get V5; V128Const $0x302010007060504, $0xb0a09080f0e0d0c; I8x16Swizzle; I32x4MinU; Set V5
+	Get V5; I32x4ExtractLane $0, $0; I64ExtendI32U; Set R3
 	Get R3; I64Const $7; I64And; Set R5
 	Get R3; I64Const $31; I64ShrU; Set R3
-	Get V8; Get V2; I32x4GtS; Set V8
-	Get V7; Get V2; I32x4GtS; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V2; Get V5; I32x4GtS; Set V2
+	Get V8; Get V5; I32x4GtS; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V7 // partition8[i]
-	Get R6; I32WrapI64; V128Load $16; Set V8 // partition8[i]
-	Get V0; Get V7; I8x16Swizzle; Get V3; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V0; Get V8; I8x16Swizzle; Get V3; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get R6; I32WrapI64; V128Load $0; Set V8 // partition8[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
+	Get V0; Get V8; I8x16Swizzle; Get V3; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V0; Get V2; I8x16Swizzle; Get V3; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R6; I32WrapI64; Get V5; V128Store $0, $656 // Walker.Keys[i]
 	Get R6; I32WrapI64; Get V3; V128Store $0, $672 // Walker.Keys[i]
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $300; Set R6 // Walker.Refs[i]
 	Get R4; Get R5; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $384; Set R5 // Block.Refs[i]
 	Get R4; I32WrapI64; V128Load $384; Set V3 // Block.Refs
 	Get R4; I32WrapI64; V128Load $400; Set V0 // Block.Refs
-	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R4
-	Get R4; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
-	Get R4; I32WrapI64; Get V8; V128Store $0, $320 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V8; V128Store $0, $304 // Walker.Refs[i]
+	Get R4; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R6; Get R5; Get R3; I64Const $0; I64Ne; Select; Set R5
 	Get R7; Get R3; I64Sub; Set R7
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R4
@@ -17784,861 +15159,862 @@ to_vectorMissed4:
 	Get R4; Get R3; I64Add; Set R2
 
 	// The box of each face must pass, and no face counts as nearer than its box.
-	Get R2; I32WrapI64; V128Load $64; Set V7 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $128; Set V8 // Leaf.X1
-	Get V8; Get V7; F64x2Pmin; Set V3
+	Get R2; I32WrapI64; V128Load $64; Set V8 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
+	Get V2; Get V8; F64x2Pmin; Set V3
 	Get R2; I32WrapI64; V128Load $192; Set V0 // Leaf.X2
 	Get V0; Get V3; F64x2Pmin; Set V3
-	Get V8; Get V7; F64x2Pmax; Set V8
-	Get V0; Get V8; F64x2Pmax; Set V8
+	Get V2; Get V8; F64x2Pmax; Set V2
+	Get V0; Get V2; F64x2Pmax; Set V2
 	Get R1; I32WrapI64; F64Load $104; F64x2Splat; Set V0 // Walker.InvNear[0]
-	Get V8; Get V3; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V3; Get V8; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
-	Get V2; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
+	Get V2; Get V3; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V3; Get V2; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
+	Get V5; Get R1; I32WrapI64; F64Load $56; F64x2Splat; F64x2Sub; Set V3 // Walker.From[0]
 	Get V3; Get V0; F64x2Mul; Set V3
 	Get R1; I32WrapI64; F64Load $40; F64x2Splat; Get V3; F64x2Pmax; Set V3 // Walker.Start
-	Get V8; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V8 // Walker.To[0]
-	Get V8; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V8 // Walker.InvFar[0]
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V8; F64x2Pmin; Set V8 // Walker.Best
+	Get V2; Get R1; I32WrapI64; F64Load $80; F64x2Splat; F64x2Sub; Set V2 // Walker.To[0]
+	Get V2; Get R1; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[0]
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Get V2; F64x2Pmin; Set V2 // Walker.Best
 	Get R2; I32WrapI64; V128Load $256; Set V0 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $320; Set V2 // Leaf.Y1
-	Get V2; Get V0; F64x2Pmin; Set V9
-	Get R2; I32WrapI64; V128Load $384; Set V5 // Leaf.Y2
-	Get V5; Get V9; F64x2Pmin; Set V9
-	Get V2; Get V0; F64x2Pmax; Set V2
-	Get V5; Get V2; F64x2Pmax; Set V2
-	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Walker.InvNear[1]
-	Get V2; Get V9; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
-	Get V9; Get V2; Get V5; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2
-	Get V1; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V9 // Walker.From[1]
-	Get V9; Get V5; F64x2Mul; Set V9
-	Get V3; Get V9; F64x2Pmax; Set V3
-	Get V2; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V2 // Walker.To[1]
-	Get V2; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Walker.InvFar[1]
-	Get V8; Get V2; F64x2Pmin; Set V8
-	Get R2; I32WrapI64; V128Load $448; Set V2 // Leaf.Z0
-	Get R2; I32WrapI64; V128Load $512; Set V9 // Leaf.Z1
-	Get V9; Get V2; F64x2Pmin; Set V5
+	Get R2; I32WrapI64; V128Load $320; Set V5 // Leaf.Y1
+	Get V5; Get V0; F64x2Pmin; Set V6
+	Get R2; I32WrapI64; V128Load $384; Set V7 // Leaf.Y2
+	Get V7; Get V6; F64x2Pmin; Set V6
+	Get V5; Get V0; F64x2Pmax; Set V5
+	Get V7; Get V5; F64x2Pmax; Set V5
+	Get R1; I32WrapI64; F64Load $112; F64x2Splat; Set V7 // Walker.InvNear[1]
+	Get V5; Get V6; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V1
+	Get V6; Get V5; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V5
+	Get V1; Get R1; I32WrapI64; F64Load $64; F64x2Splat; F64x2Sub; Set V6 // Walker.From[1]
+	Get V6; Get V7; F64x2Mul; Set V6
+	Get V3; Get V6; F64x2Pmax; Set V3
+	Get V5; Get R1; I32WrapI64; F64Load $88; F64x2Splat; F64x2Sub; Set V5 // Walker.To[1]
+	Get V5; Get R1; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V5 // Walker.InvFar[1]
+	Get V2; Get V5; F64x2Pmin; Set V2
+	Get R2; I32WrapI64; V128Load $448; Set V5 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $512; Set V6 // Leaf.Z1
+	Get V6; Get V5; F64x2Pmin; Set V7
 	Get R2; I32WrapI64; V128Load $576; Set V1 // Leaf.Z2
-	Get V1; Get V5; F64x2Pmin; Set V5
-	Get V9; Get V2; F64x2Pmax; Set V9
-	Get V1; Get V9; F64x2Pmax; Set V9
+	Get V1; Get V7; F64x2Pmin; Set V7
+	Get V6; Get V5; F64x2Pmax; Set V6
+	Get V1; Get V6; F64x2Pmax; Set V6
 	Get R1; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Walker.InvNear[2]
-	Get V9; Get V5; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V4
-	Get V5; Get V9; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V9
-	Get V4; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V5 // Walker.From[2]
-	Get V5; Get V1; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Pmax; Set V3
-	Get V9; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V9 // Walker.To[2]
-	Get V9; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V9 // Walker.InvFar[2]
-	Get V8; Get V9; F64x2Pmin; Set V8
-	Get V3; Get V8; F64x2Le; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V6; Get V7; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V10
+	Get V7; Get V6; Get V1; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V6
+	Get V10; Get R1; I32WrapI64; F64Load $72; F64x2Splat; F64x2Sub; Set V7 // Walker.From[2]
+	Get V7; Get V1; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Pmax; Set V3
+	Get V6; Get R1; I32WrapI64; F64Load $96; F64x2Splat; F64x2Sub; Set V6 // Walker.To[2]
+	Get V6; Get R1; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Walker.InvFar[2]
+	Get V2; Get V6; F64x2Pmin; Set V2
+	Get V3; Get V2; F64x2Le; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// When the capsule comes within its radius of the plane, from the side that it is on.
-	Get R2; I32WrapI64; V128Load $640; Set V9 // Leaf.NormalX
-	Get V9; Get V9; F64x2Mul; Set V5
+	Get R2; I32WrapI64; V128Load $640; Set V6 // Leaf.NormalX
+	Get V6; Get V6; F64x2Mul; Set V7
 	Get R2; I32WrapI64; V128Load $704; Set V1 // Leaf.NormalY
-	Get V1; Get V1; F64x2Mul; Set V4
-	Get V5; Get V4; F64x2Add; Set V5
-	Get R2; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V4; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Add; Set V5
-	Get V5; F64x2Sqrt; Set V5
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V10 // Capsule.Z[0]
-	Get V9; Get V10; F64x2Mul; Set V10
+	Get V1; Get V1; F64x2Mul; Set V10
+	Get V7; Get V10; F64x2Add; Set V7
+	Get R2; I32WrapI64; V128Load $768; Set V10 // Leaf.NormalZ
+	Get V10; Get V10; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Add; Set V7
+	Get V7; F64x2Sqrt; Set V7
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Set V9 // Capsule.Z[0]
+	Get V6; Get V9; F64x2Mul; Set V9
 	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V13 // Capsule.Z[1]
-	Get V10; Get V13; F64x2Add; Set V10
+	Get V9; Get V13; F64x2Add; Set V9
 	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V13 // Capsule.Z[2]
-	Get V4; Get V13; F64x2Mul; Set V13
-	Get V10; Get V13; F64x2Add; Set V10
+	Get V10; Get V13; F64x2Mul; Set V13
+	Get V9; Get V13; F64x2Add; Set V9
 	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Set V13 // Capsule.A[0]
-	Get V13; Get V7; F64x2Sub; Set V6
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V0; F64x2Sub; Set V11 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V2; F64x2Sub; Set V12 // Capsule.A[2]
-	Get V9; Get V6; F64x2Mul; Set V6
-	Get V1; Get V11; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get V4; Get V12; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V11 // Capsule.Axis[0]
-	Get V9; Get V11; F64x2Mul; Set V9
+	Get V13; Get V8; F64x2Sub; Set V4
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V0; F64x2Sub; Set V12 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V5; F64x2Sub; Set V11 // Capsule.A[2]
+	Get V6; Get V4; F64x2Mul; Set V4
+	Get V1; Get V12; F64x2Mul; Set V12
+	Get V4; Get V12; F64x2Add; Set V4
+	Get V10; Get V11; F64x2Mul; Set V12
+	Get V4; Get V12; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $24; F64x2Splat; Set V12 // Capsule.Axis[0]
+	Get V6; Get V12; F64x2Mul; Set V6
 	Get V1; Get R0; I32WrapI64; F64Load $32; F64x2Splat; F64x2Mul; Set V1 // Capsule.Axis[1]
-	Get V9; Get V1; F64x2Add; Set V9
+	Get V6; Get V1; F64x2Add; Set V6
 	Get R0; I32WrapI64; F64Load $40; F64x2Splat; Set V1 // Capsule.Axis[2]
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V9; Get V1; F64x2Add; Set V9
-	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	V128Const $0x0, $0x0; Get V10; F64x2Lt; Set V4
-	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V11
-	Get V1; Get V11; V128And; Set V11
-	Get V4; Get V11; V128Or; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V11
-	Get V6; Get V11; V128Xor; Set V6
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V4
-	Get V9; Get V4; V128Xor; Set V9
-	V128Const $0x0, $0x0; Get V9; F64x2Pmin; Set V4
-	Get V6; Get V4; F64x2Add; Set V4
-	V128Const $0x0, $0x0; Get V9; F64x2Pmax; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V11 // Capsule.Radius
-	Get V11; Get V5; F64x2Mul; Set V11
-	Get V11; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V12
-	Get V4; Get V11; F64x2Sub; Set V11
-	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V10
-	Get V11; Get V10; F64x2Div; Set V10
-	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V11
-	Get V6; Get V11; F64x2Lt; Set V6
-	V128Const $0x0, $0x0; Get V5; F64x2Lt; Set V11
-	Get V12; Get V4; F64x2Le; Set V4
-	Get V1; Get V11; V128And; Set V1
-	Get V1; Get V4; V128And; Set V1
-	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V4 // Capsule.Travel
-	Get V4; Get V10; F64x2Lt; Set V4
-	Get V6; Get V1; V128Or; Set V1
-	Get V1; Get V4; V128Or; Set V1
-	Get V8; Get V1; V128Andnot; Set V8
-	Get V8; I32x4Bitmask; I64ExtendI32U; Set R6
+	Get V10; Get V1; F64x2Mul; Set V1
+	Get V6; Get V1; F64x2Add; Set V6
+	Get V9; V128Const $0x0, $0x0; F64x2Eq; Set V1
+	V128Const $0x0, $0x0; Get V9; F64x2Lt; Set V10
+	Get V4; V128Const $0x0, $0x0; F64x2Lt; Set V12
+	Get V1; Get V12; V128And; Set V12
+	Get V10; Get V12; V128Or; Set V10
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V12
+	Get V4; Get V12; V128Xor; Set V4
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V10
+	Get V6; Get V10; V128Xor; Set V6
+	V128Const $0x0, $0x0; Get V6; F64x2Pmin; Set V10
+	Get V4; Get V10; F64x2Add; Set V10
+	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V12
+	Get V4; Get V12; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Set V12 // Capsule.Radius
+	Get V12; Get V7; F64x2Mul; Set V12
+	Get V12; V128Const $0x3feffffffffffff0, $0x3feffffffffffff0; F64x2Mul; Set V11
+	Get V10; Get V12; F64x2Sub; Set V12
+	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V9
+	Get V12; Get V9; F64x2Div; Set V9
+	Get V11; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V12
+	Get V4; Get V12; F64x2Lt; Set V4
+	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V12
+	Get V11; Get V10; F64x2Le; Set V10
+	Get V1; Get V12; V128And; Set V1
+	Get V1; Get V10; V128And; Set V1
+	Get R0; I32WrapI64; F64Load $168; F64x2Splat; Set V10 // Capsule.Travel
+	Get V10; Get V9; F64x2Lt; Set V10
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V10; V128Or; Set V1
+	Get V2; Get V1; V128Andnot; Set V2
+	Get V2; I32x4Bitmask; I64ExtendI32U; Set R6
 	Get R6; I64Const $0; I64Eq; BrIf to_vectorMissed4
 
 	// Turn the corners into the capsule's frame.
-	Get V7; Get V13; F64x2Sub; Set V7
+	Get V8; Get V13; F64x2Sub; Set V8
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Set V1 // Capsule.A[1]
 	Get V0; Get V1; F64x2Sub; Set V0
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V4 // Capsule.A[2]
-	Get V2; Get V4; F64x2Sub; Set V2
-	Get V7; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[0]
-	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[1]
-	Get V4; Get V6; F64x2Add; Set V4
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V6 // Capsule.Z[2]
-	Get V2; Get V6; F64x2Mul; Set V6
-	Get V4; Get V6; F64x2Add; Set V4
-	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V6
-	Get V7; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V11 // Capsule.Y[0]
-	Get V0; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[1]
-	Get V11; Get V12; F64x2Add; Set V11
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Capsule.Y[2]
-	Get V2; Get V12; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
-	Get V11; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V6; Get V12; F64x2Pmax; Set V6
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Capsule.X[0]
-	Get V7; Get V12; F64x2Mul; Set V7
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Set V10 // Capsule.A[2]
+	Get V5; Get V10; F64x2Sub; Set V5
+	Get V8; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V10 // Capsule.Z[0]
+	Get V0; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[1]
+	Get V10; Get V4; F64x2Add; Set V10
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V4 // Capsule.Z[2]
+	Get V5; Get V4; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Add; Set V10
+	Get V10; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V4
+	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V4
+	Get V8; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V12 // Capsule.Y[0]
+	Get V0; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V11 // Capsule.Y[1]
+	Get V12; Get V11; F64x2Add; Set V12
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Capsule.Y[2]
+	Get V5; Get V11; F64x2Mul; Set V11
+	Get V12; Get V11; F64x2Add; Set V12
+	Get V12; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
+	Get V4; Get V11; F64x2Pmax; Set V4
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Capsule.X[0]
+	Get V8; Get V11; F64x2Mul; Set V8
 	Get V0; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V0 // Capsule.X[1]
-	Get V7; Get V0; F64x2Add; Set V7
+	Get V8; Get V0; F64x2Add; Set V8
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V0 // Capsule.X[2]
-	Get V2; Get V0; F64x2Mul; Set V0
-	Get V7; Get V0; F64x2Add; Set V7
-	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
-	Get V6; Get V0; F64x2Pmax; Set V0
-	Get R2; I32WrapI64; V128Load $128; Set V2 // Leaf.X1
-	Get V2; Get V13; F64x2Sub; Set V2
+	Get V5; Get V0; F64x2Mul; Set V0
+	Get V8; Get V0; F64x2Add; Set V8
+	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V0
+	Get V4; Get V0; F64x2Pmax; Set V0
+	Get R2; I32WrapI64; V128Load $128; Set V5 // Leaf.X1
+	Get V5; Get V13; F64x2Sub; Set V5
 	Get R2; I32WrapI64; V128Load $320; Get V1; F64x2Sub; Set V1 // Leaf.Y1
 	Get R2; I32WrapI64; V128Load $512; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V13 // Leaf.Z1, Capsule.A[2]
-	Get V2; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V6 // Capsule.Z[0]
-	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V12 // Capsule.Z[1]
-	Get V6; Get V12; F64x2Add; Set V6
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V12 // Capsule.Z[2]
-	Get V13; Get V12; F64x2Mul; Set V12
-	Get V6; Get V12; F64x2Add; Set V6
-	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V0; Get V12; F64x2Pmax; Set V0
-	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V12 // Capsule.Y[0]
-	Get V2; Get V12; F64x2Mul; Set V12
+	Get V5; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V4 // Capsule.Z[0]
+	Get V1; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V11 // Capsule.Z[1]
+	Get V4; Get V11; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V11 // Capsule.Z[2]
+	Get V13; Get V11; F64x2Mul; Set V11
+	Get V4; Get V11; F64x2Add; Set V4
+	Get V4; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
+	Get V0; Get V11; F64x2Pmax; Set V0
+	Get R0; I32WrapI64; F64Load $72; F64x2Splat; Set V11 // Capsule.Y[0]
+	Get V5; Get V11; F64x2Mul; Set V11
 	Get V1; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V15 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V8; V128Store $0, $688 // Capsule.Spills[0]
-	Get V12; Get V15; F64x2Add; Set V8
-	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V12 // Capsule.Y[2]
-	Get V13; Get V12; F64x2Mul; Set V12
-	Get V8; Get V12; F64x2Add; Set V8
-	Get V8; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V12
-	Get V0; Get V12; F64x2Pmax; Set V0
-	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V12 // Capsule.X[0]
-	Get V2; Get V12; F64x2Mul; Set V2
+	Get R0; I32WrapI64; Get V2; V128Store $0, $688 // Capsule.Spills[0]
+	Get V11; Get V15; F64x2Add; Set V2
+	Get R0; I32WrapI64; F64Load $88; F64x2Splat; Set V11 // Capsule.Y[2]
+	Get V13; Get V11; F64x2Mul; Set V11
+	Get V2; Get V11; F64x2Add; Set V2
+	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V11
+	Get V0; Get V11; F64x2Pmax; Set V0
+	Get R0; I32WrapI64; F64Load $48; F64x2Splat; Set V11 // Capsule.X[0]
+	Get V5; Get V11; F64x2Mul; Set V5
 	Get V1; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
-	Get V2; Get V1; F64x2Add; Set V2
+	Get V5; Get V1; F64x2Add; Set V5
 	Get R0; I32WrapI64; F64Load $64; F64x2Splat; Set V1 // Capsule.X[2]
 	Get V13; Get V1; F64x2Mul; Set V1
-	Get V2; Get V1; F64x2Add; Set V2
-	Get V2; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V5; Get V1; F64x2Add; Set V5
+	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V0
 	Get R2; I32WrapI64; V128Load $192; Set V1 // Leaf.X2
 	Get V1; Get R0; I32WrapI64; F64Load $0; F64x2Splat; F64x2Sub; Set V1 // Capsule.A[0]
 	Get R2; I32WrapI64; V128Load $384; Get R0; I32WrapI64; F64Load $8; F64x2Splat; F64x2Sub; Set V13 // Leaf.Y2, Capsule.A[1]
-	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V12 // Leaf.Z2, Capsule.A[2]
+	Get R2; I32WrapI64; V128Load $576; Get R0; I32WrapI64; F64Load $16; F64x2Splat; F64x2Sub; Set V11 // Leaf.Z2, Capsule.A[2]
 	Get V1; Get R0; I32WrapI64; F64Load $96; F64x2Splat; F64x2Mul; Set V15 // Capsule.Z[0]
 	Get R0; I32WrapI64; Get V3; V128Store $0, $704 // Capsule.Spills[1]
 	Get V13; Get R0; I32WrapI64; F64Load $104; F64x2Splat; F64x2Mul; Set V3 // Capsule.Z[1]
-	Get R0; I32WrapI64; Get V5; V128Store $0, $720 // Capsule.Spills[2]
+	Get R0; I32WrapI64; Get V7; V128Store $0, $720 // Capsule.Spills[2]
 	Get V15; Get V3; F64x2Add; Set V3
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V5 // Capsule.Z[2]
-	Get V12; Get V5; F64x2Mul; Set V5
-	Get V3; Get V5; F64x2Add; Set V3
-	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
-	Get V0; Get V5; F64x2Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V5 // Capsule.Y[0]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Set V7 // Capsule.Z[2]
+	Get V11; Get V7; F64x2Mul; Set V7
+	Get V3; Get V7; F64x2Add; Set V3
+	Get V3; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V0; Get V7; F64x2Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F64Load $72; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[0]
 	Get V13; Get R0; I32WrapI64; F64Load $80; F64x2Splat; F64x2Mul; Set V15 // Capsule.Y[1]
-	Get R0; I32WrapI64; Get V9; V128Store $0, $736 // Capsule.Spills[3]
-	Get V5; Get V15; F64x2Add; Set V9
-	Get V12; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V5 // Capsule.Y[2]
-	Get V9; Get V5; F64x2Add; Set V9
-	Get V9; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V5
-	Get V0; Get V5; F64x2Pmax; Set V0
-	Get V1; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V5 // Capsule.X[0]
+	Get R0; I32WrapI64; Get V6; V128Store $0, $736 // Capsule.Spills[3]
+	Get V7; Get V15; F64x2Add; Set V6
+	Get V11; Get R0; I32WrapI64; F64Load $88; F64x2Splat; F64x2Mul; Set V7 // Capsule.Y[2]
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V6; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V7
+	Get V0; Get V7; F64x2Pmax; Set V0
+	Get V1; Get R0; I32WrapI64; F64Load $48; F64x2Splat; F64x2Mul; Set V7 // Capsule.X[0]
 	Get V13; Get R0; I32WrapI64; F64Load $56; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[1]
-	Get V5; Get V1; F64x2Add; Set V5
-	Get V12; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[2]
-	Get V5; Get V1; F64x2Add; Set V5
-	Get V5; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
+	Get V7; Get V1; F64x2Add; Set V7
+	Get V11; Get R0; I32WrapI64; F64Load $64; F64x2Splat; F64x2Mul; Set V1 // Capsule.X[2]
+	Get V7; Get V1; F64x2Add; Set V7
+	Get V7; V128Const $0x7fffffffffffffff, $0x7fffffffffffffff; V128And; Set V1
 	Get V0; Get V1; F64x2Pmax; Set V0
 	Get R0; I32WrapI64; F64Load $152; F64x2Splat; Set V1 // Capsule.Length
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V0; V128Const $0x3cf0000000000000, $0x3cf0000000000000; F64x2Mul; Set V1
 	Get R0; I32WrapI64; F64Load $160; F64x2Splat; Get V1; F64x2Pmax; Set V1 // Capsule.Radius
 	Get V1; Get V1; F64x2Mul; Set V13
-	Get V0; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V12
-	Get V1; Get V12; F64x2Mul; Set V12
+	Get V0; V128Const $0xbcf0000000000000, $0xbcf0000000000000; F64x2Mul; Set V11
+	Get V1; Get V11; F64x2Mul; Set V11
 
 	// Corner 0.
-	Get V7; Get V7; F64x2Mul; Set V15
+	Get V8; Get V8; F64x2Mul; Set V15
 	Get R0; I32WrapI64; Get V0; V128Store $0, $752 // Capsule.Spills[4]
-	Get V11; Get V11; F64x2Mul; Set V0
-	Get R0; I32WrapI64; Get V10; V128Store $0, $768 // Capsule.Spills[5]
+	Get V12; Get V12; F64x2Mul; Set V0
+	Get R0; I32WrapI64; Get V9; V128Store $0, $768 // Capsule.Spills[5]
 	Get V15; Get V0; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V10
-	Get V0; Get V12; F64x2Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V9
+	Get V0; Get V11; F64x2Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
-	Get V4; Get V0; F64x2Sub; Set V0
+	Get V10; Get V0; F64x2Sub; Set V0
 	V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; F64x2Pmin; Set V0
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Capsule.AxisX
-	Get V7; Get V10; F64x2Sub; Set V10
-	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V15 // Capsule.AxisZ
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V9 // Capsule.AxisX
+	Get V8; Get V9; F64x2Sub; Set V9
+	Get V10; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V15 // Capsule.AxisZ
 	Get R0; I32WrapI64; Get V1; V128Store $0, $784 // Capsule.Spills[6]
-	Get V10; Get V10; F64x2Mul; Set V1
-	Get V11; Get V11; F64x2Mul; Set V10
+	Get V9; Get V9; F64x2Mul; Set V1
+	Get V12; Get V12; F64x2Mul; Set V9
 	Get R0; I32WrapI64; Get V3; V128Store $0, $800 // Capsule.Spills[7]
-	Get V1; Get V10; F64x2Add; Set V3
+	Get V1; Get V9; F64x2Add; Set V3
 	Get V13; Get V3; F64x2Sub; Set V3
 	V128Const $0x0, $0x0; Get V3; F64x2Pmax; Set V1
-	Get V3; Get V12; F64x2Lt; Set V3
+	Get V3; Get V11; F64x2Lt; Set V3
 	Get V1; Get V3; V128Or; Set V3
 	Get V3; F64x2Sqrt; Set V3
 	Get V15; Get V3; F64x2Sub; Set V3
 	Get V0; Get V3; F64x2Pmin; Set V3
-	Get V11; Get V11; F64x2Mul; Set V0
+	Get V12; Get V12; F64x2Mul; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
-	Get V0; Get V12; F64x2Lt; Set V0
+	Get V0; Get V11; F64x2Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F64x2Mul; Set V10
-	Get V7; Get V10; F64x2Add; Set V10
-	Get V10; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F64x2Mul; Set V1
-	Get V4; Get V1; F64x2Sub; Set V1
+	Get V0; Get V1; F64x2Mul; Set V9
+	Get V8; Get V9; F64x2Add; Set V9
+	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F64x2Mul; Set V1
+	Get V10; Get V1; F64x2Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V1
-	Get V10; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V1
+	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
 
 	// Corner 1.
-	Get V2; Get V2; F64x2Mul; Set V0
-	Get V8; Get V8; F64x2Mul; Set V1
+	Get V5; Get V5; F64x2Mul; Set V0
+	Get V2; Get V2; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
-	Get V0; Get V12; F64x2Lt; Set V0
+	Get V0; Get V11; F64x2Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
-	Get V6; Get V0; F64x2Sub; Set V0
+	Get V4; Get V0; F64x2Sub; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
-	Get V2; Get V0; F64x2Sub; Set V0
+	Get V5; Get V0; F64x2Sub; Set V0
 	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V1 // Capsule.AxisZ
-	Get V6; Get V1; F64x2Sub; Set V1
+	Get V4; Get V1; F64x2Sub; Set V1
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V8; Get V8; F64x2Mul; Set V10
-	Get V0; Get V10; F64x2Add; Set V0
+	Get V2; Get V2; F64x2Mul; Set V9
+	Get V0; Get V9; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V10
-	Get V0; Get V12; F64x2Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V9
+	Get V0; Get V11; F64x2Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get V1; Get V0; F64x2Sub; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
-	Get V8; Get V8; F64x2Mul; Set V0
+	Get V2; Get V2; F64x2Mul; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
-	Get V0; Get V12; F64x2Lt; Set V0
+	Get V0; Get V11; F64x2Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F64x2Mul; Set V10
-	Get V2; Get V10; F64x2Add; Set V10
-	Get V10; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F64x2Mul; Set V1
-	Get V6; Get V1; F64x2Sub; Set V1
+	Get V0; Get V1; F64x2Mul; Set V9
+	Get V5; Get V9; F64x2Add; Set V9
+	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Sub; Set V1
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V1
-	Get V10; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V1
+	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
 
 	// Corner 2.
-	Get V5; Get V5; F64x2Mul; Set V0
-	Get V9; Get V9; F64x2Mul; Set V1
+	Get V7; Get V7; F64x2Mul; Set V0
+	Get V6; Get V6; F64x2Mul; Set V1
 	Get V0; Get V1; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
-	Get V0; Get V12; F64x2Lt; Set V0
+	Get V0; Get V11; F64x2Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get R0; I32WrapI64; V128Load $800; Set V1 // Capsule.Spills[7]
 	Get V1; Get V0; F64x2Sub; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
 	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V0 // Capsule.AxisX
-	Get V5; Get V0; F64x2Sub; Set V0
+	Get V7; Get V0; F64x2Sub; Set V0
 	Get V1; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V1 // Capsule.AxisZ
 	Get V0; Get V0; F64x2Mul; Set V0
-	Get V9; Get V9; F64x2Mul; Set V10
-	Get V0; Get V10; F64x2Add; Set V0
+	Get V6; Get V6; F64x2Mul; Set V9
+	Get V0; Get V9; F64x2Add; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V10
-	Get V0; Get V12; F64x2Lt; Set V0
-	Get V10; Get V0; V128Or; Set V0
+	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V9
+	Get V0; Get V11; F64x2Lt; Set V0
+	Get V9; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get V1; Get V0; F64x2Sub; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
-	Get V9; Get V9; F64x2Mul; Set V0
+	Get V6; Get V6; F64x2Mul; Set V0
 	Get V13; Get V0; F64x2Sub; Set V0
 	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V1
-	Get V0; Get V12; F64x2Lt; Set V0
+	Get V0; Get V11; F64x2Lt; Set V0
 	Get V1; Get V0; V128Or; Set V0
 	Get V0; F64x2Sqrt; Set V0
 	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
-	Get V0; Get V1; F64x2Mul; Set V10
-	Get V5; Get V10; F64x2Add; Set V10
-	Get V10; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V10 // Capsule.AlongX
-	Get V10; Get V1; F64x2Mul; Set V1
+	Get V0; Get V1; F64x2Mul; Set V9
+	Get V7; Get V9; F64x2Add; Set V9
+	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Div; Set V9 // Capsule.AlongX
+	Get V9; Get V1; F64x2Mul; Set V1
 	Get R0; I32WrapI64; V128Load $800; Get V1; F64x2Sub; Set V1 // Capsule.Spills[7]
 	Get V0; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V0 // Capsule.AlongX
 	Get V1; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V1
-	Get V10; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V10 // Capsule.Length
-	Get V1; Get V10; V128And; Set V1
+	V128Const $0x0, $0x0; Get V9; F64x2Le; Set V1
+	Get V9; Get R0; I32WrapI64; F64Load $152; F64x2Splat; F64x2Le; Set V9 // Capsule.Length
+	Get V1; Get V9; V128And; Set V1
 	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
 	Get V0; Get V1; V128Or; Set V0
 	Get V3; Get V0; F64x2Pmin; Set V3
 
 	// Edge 0.
-	Get V2; Get V7; F64x2Sub; Set V0
-	Get V8; Get V11; F64x2Sub; Set V1
-	Get V6; Get V4; F64x2Sub; Set V10
-	Get V7; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Sub; Set V15 // Capsule.AxisX
-	Get R0; I32WrapI64; Get V6; V128Store $0, $816 // Capsule.Spills[8]
-	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V6 // Capsule.AxisZ
-	Get R0; I32WrapI64; Get V8; V128Store $0, $832 // Capsule.Spills[9]
-	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V8 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V9; V128Store $0, $848 // Capsule.Spills[10]
-	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V8
-	Get V0; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V9 // Capsule.AlongZ
-	Get R0; I32WrapI64; Get V2; V128Store $0, $864 // Capsule.Spills[11]
-	Get V10; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Capsule.AlongX
-	Get R0; I32WrapI64; Get V5; V128Store $0, $880 // Capsule.Spills[12]
-	Get V9; Get V2; F64x2Sub; Set V2
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Capsule.AlongX
-	Get V1; Get V9; F64x2Mul; Set V9
-	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V5
-	Get R0; I32WrapI64; Get V6; V128Store $0, $896 // Capsule.Spills[13]
-	Get V8; Get V8; F64x2Mul; Set V6
-	Get R0; I32WrapI64; Get V15; V128Store $0, $912 // Capsule.Spills[14]
-	Get V2; Get V2; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V12; V128Store $0, $928 // Capsule.Spills[15]
-	Get V6; Get V15; F64x2Add; Set V6
-	Get V9; Get V9; F64x2Mul; Set V12
-	Get V6; Get V12; F64x2Add; Set V6
-	Get V6; F64x2Sqrt; Set V6
-	Get R0; I32WrapI64; V128Load $784; Set V12 // Capsule.Spills[6]
-	Get V12; Get V6; F64x2Div; Set V6
-	Get V5; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V5
-	Get V6; Get V5; V128Xor; Set V5
-	Get V8; Get V5; F64x2Mul; Set V8
-	Get V2; Get V5; F64x2Mul; Set V2
-	Get V9; Get V5; F64x2Mul; Set V9
-	Get V2; Get V11; F64x2Sub; Set V2
-	Get V2; Get V1; F64x2Div; Set V2
-	Get V2; Get V0; F64x2Mul; Set V5
-	Get V7; Get V5; F64x2Add; Set V5
-	Get V5; Get V8; F64x2Sub; Set V8
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V5 // Capsule.AxisX
-	Get V8; Get V5; F64x2Div; Set V8
-	Get V2; Get V10; F64x2Mul; Set V5
-	Get V4; Get V5; F64x2Add; Set V5
-	Get V8; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V6 // Capsule.AxisZ
-	Get V5; Get V6; F64x2Sub; Set V5
-	Get V5; Get V9; F64x2Sub; Set V9
-	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V5
-	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
-	Get V5; Get V2; V128And; Set V2
-	V128Const $0x0, $0x0; Get V8; F64x2Le; Set V5
-	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V8
-	Get V5; Get V8; V128And; Set V8
-	Get V2; Get V8; V128And; Set V8
-	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
-	Get V9; Get V8; V128Or; Set V8
-	Get V3; Get V8; F64x2Pmin; Set V8
-	Get V0; Get V0; F64x2Mul; Set V3
-	Get V1; Get V1; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V3
-	Get V10; Get V10; F64x2Mul; Set V2
-	Get V3; Get V2; F64x2Add; Set V2
-	Get V2; F64x2Sqrt; Set V2
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V3; F64x2Div; Set V9
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V2; F64x2Div; Set V5
-	Get V10; Get V5; F64x2Mul; Set V6
-	Get V3; Get V5; F64x2Mul; Set V3
-	Get V7; Get V1; F64x2Mul; Set V5
-	Get V11; Get V0; F64x2Mul; Set V12
-	Get V5; Get V12; F64x2Sub; Set V5
-	Get V5; Get V9; F64x2Mul; Set V12
-	Get V12; Get V5; F64x2Mul; Set V5
-	Get V13; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V12
-	Get V5; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V5 // Capsule.Spills[15]
-	Get V12; Get V5; V128Or; Set V5
-	Get V5; Get V9; F64x2Mul; Set V5
+	Get V5; Get V8; F64x2Sub; Set V0
+	Get V2; Get V12; F64x2Sub; Set V1
+	Get V4; Get V10; F64x2Sub; Set V9
+	Get V1; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V15 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V4; V128Store $0, $816 // Capsule.Spills[8]
+	Get V15; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
+	Get V0; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V15 // Capsule.AlongZ
+	Get R0; I32WrapI64; Get V2; V128Store $0, $832 // Capsule.Spills[9]
+	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V2 // Capsule.AlongX
+	Get R0; I32WrapI64; Get V6; V128Store $0, $848 // Capsule.Spills[10]
+	Get V15; Get V2; F64x2Sub; Set V2
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Capsule.AlongX
+	Get V1; Get V6; F64x2Mul; Set V6
+	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V15
+	Get R0; I32WrapI64; Get V5; V128Store $0, $864 // Capsule.Spills[11]
+	Get V4; Get V4; F64x2Mul; Set V5
+	Get R0; I32WrapI64; Get V7; V128Store $0, $880 // Capsule.Spills[12]
+	Get V2; Get V2; F64x2Mul; Set V7
+	Get R0; I32WrapI64; Get V11; V128Store $0, $896 // Capsule.Spills[13]
+	Get V5; Get V7; F64x2Add; Set V5
+	Get V6; Get V6; F64x2Mul; Set V7
+	Get V5; Get V7; F64x2Add; Set V5
 	Get V5; F64x2Sqrt; Set V5
-	Get V7; Get V0; F64x2Mul; Set V12
-	Get V11; Get V1; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V2; V128Store $0, $944 // Capsule.Spills[16]
-	Get V12; Get V15; F64x2Add; Set V2
-	Get V2; Get V9; F64x2Mul; Set V2
-	Get V5; Get V6; F64x2Mul; Set V12
-	Get V2; Get V12; F64x2Add; Set V2
-	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V2
-	Get V2; Get V10; F64x2Mul; Set V12
-	Get V4; Get V12; F64x2Add; Set V12
-	Get V5; Get V3; F64x2Mul; Set V5
-	Get V12; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V12
+	Get R0; I32WrapI64; V128Load $784; Set V7 // Capsule.Spills[6]
+	Get V7; Get V5; F64x2Div; Set V5
+	Get V15; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V7
+	Get V5; Get V7; V128Xor; Set V5
+	Get V4; Get V5; F64x2Mul; Set V7
+	Get V2; Get V5; F64x2Mul; Set V2
+	Get V6; Get V5; F64x2Mul; Set V5
+	Get V2; Get V12; F64x2Sub; Set V2
+	Get V2; Get V1; F64x2Div; Set V2
+	Get V2; Get V0; F64x2Mul; Set V6
+	Get V8; Get V6; F64x2Add; Set V6
+	Get V6; Get V7; F64x2Sub; Set V6
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Capsule.AxisX
+	Get V6; Get V7; F64x2Div; Set V6
+	Get V2; Get V9; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Add; Set V4
+	Get V6; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V11 // Capsule.AxisZ
+	Get V4; Get V11; F64x2Sub; Set V4
+	Get V4; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V4
 	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
-	Get V12; Get V2; V128And; Set V2
+	Get V4; Get V2; V128And; Set V2
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V4
+	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
+	Get V4; Get V6; V128And; Set V6
+	Get V2; Get V6; V128And; Set V2
 	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
 	Get V5; Get V2; V128Or; Set V2
-	Get V8; Get V2; F64x2Pmin; Set V8
-	Get R0; I32WrapI64; V128Load $912; Set V2 // Capsule.Spills[14]
-	Get V2; Get V1; F64x2Mul; Set V5
-	Get V11; Get V0; F64x2Mul; Set V12
-	Get V5; Get V12; F64x2Sub; Set V5
-	Get V5; Get V9; F64x2Mul; Set V12
-	Get V12; Get V5; F64x2Mul; Set V5
+	Get V3; Get V2; F64x2Pmin; Set V2
+	Get V8; Get V7; F64x2Sub; Set V3
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V5 // Capsule.AxisZ
+	Get V10; Get V5; F64x2Sub; Set V5
+	Get V0; Get V0; F64x2Mul; Set V6
+	Get V1; Get V1; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V6
+	Get V9; Get V9; F64x2Mul; Set V7
+	Get V6; Get V7; F64x2Add; Set V7
+	Get V7; F64x2Sqrt; Set V7
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V6; F64x2Div; Set V4
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Div; Set V11
+	Get V9; Get V11; F64x2Mul; Set V15
+	Get R0; I32WrapI64; Get V7; V128Store $0, $912 // Capsule.Spills[14]
+	Get V6; Get V11; F64x2Mul; Set V6
+	Get V8; Get V1; F64x2Mul; Set V7
+	Get V12; Get V0; F64x2Mul; Set V11
+	Get R0; I32WrapI64; Get V5; V128Store $0, $928 // Capsule.Spills[15]
+	Get V7; Get V11; F64x2Sub; Set V5
+	Get V5; Get V4; F64x2Mul; Set V7
+	Get V7; Get V5; F64x2Mul; Set V5
 	Get V13; Get V5; F64x2Sub; Set V5
-	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V12
-	Get V5; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V5 // Capsule.Spills[15]
-	Get V12; Get V5; V128Or; Set V5
-	Get V5; Get V9; F64x2Mul; Set V5
+	V128Const $0x0, $0x0; Get V5; F64x2Pmax; Set V7
+	Get V5; Get R0; I32WrapI64; V128Load $896; F64x2Lt; Set V5 // Capsule.Spills[13]
+	Get V7; Get V5; V128Or; Set V5
+	Get V5; Get V4; F64x2Mul; Set V5
 	Get V5; F64x2Sqrt; Set V5
-	Get V2; Get V0; F64x2Mul; Set V0
-	Get V11; Get V1; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Add; Set V0
-	Get V0; Get V9; F64x2Mul; Set V0
-	Get V5; Get V6; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Add; Set V0
-	Get V0; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V0
-	Get V0; Get V10; F64x2Mul; Set V2
-	Get R0; I32WrapI64; V128Load $896; Get V2; F64x2Add; Set V2 // Capsule.Spills[13]
-	Get V5; Get V3; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Sub; Set V3
-	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V2
-	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
-	Get V2; Get V0; V128And; Set V0
-	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
-	Get V3; Get V0; V128Or; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
+	Get V8; Get V0; F64x2Mul; Set V7
+	Get V12; Get V1; F64x2Mul; Set V11
+	Get R0; I32WrapI64; Get V8; V128Store $0, $944 // Capsule.Spills[16]
+	Get V7; Get V11; F64x2Add; Set V8
+	Get V8; Get V4; F64x2Mul; Set V8
+	Get V5; Get V15; F64x2Mul; Set V7
+	Get V8; Get V7; F64x2Add; Set V8
+	Get V8; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V8
+	Get V8; Get V9; F64x2Mul; Set V7
+	Get V10; Get V7; F64x2Add; Set V7
+	Get V5; Get V6; F64x2Mul; Set V5
+	Get V7; Get V5; F64x2Sub; Set V5
+	V128Const $0x0, $0x0; Get V8; F64x2Le; Set V7
+	Get V8; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V8
+	Get V7; Get V8; V128And; Set V8
+	Get V8; V128Const $0x0, $0x0; F64x2Eq; Set V8
+	Get V5; Get V8; V128Or; Set V8
+	Get V2; Get V8; F64x2Pmin; Set V8
+	Get V3; Get V1; F64x2Mul; Set V2
+	Get V12; Get V0; F64x2Mul; Set V5
+	Get V2; Get V5; F64x2Sub; Set V2
+	Get V2; Get V4; F64x2Mul; Set V5
+	Get V5; Get V2; F64x2Mul; Set V2
+	Get V13; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V5
+	Get R0; I32WrapI64; V128Load $896; Set V7 // Capsule.Spills[13]
+	Get V2; Get V7; F64x2Lt; Set V2
+	Get V5; Get V2; V128Or; Set V2
+	Get V2; Get V4; F64x2Mul; Set V2
+	Get V2; F64x2Sqrt; Set V2
+	Get V3; Get V0; F64x2Mul; Set V3
+	Get V12; Get V1; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V3; Get V4; F64x2Mul; Set V3
+	Get V2; Get V15; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Add; Set V3
+	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
+	Get V3; Get V9; F64x2Mul; Set V0
+	Get R0; I32WrapI64; V128Load $928; Get V0; F64x2Add; Set V0 // Capsule.Spills[15]
+	Get V2; Get V6; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V0
+	Get V3; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V3
+	Get V0; Get V3; V128And; Set V3
+	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V3
+	Get V2; Get V3; V128Or; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V8
 
 	// Edge 1.
-	Get R0; I32WrapI64; V128Load $880; Set V3 // Capsule.Spills[12]
-	Get R0; I32WrapI64; V128Load $864; Set V0 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $880; Set V2 // Capsule.Spills[12]
+	Get R0; I32WrapI64; V128Load $864; Set V3 // Capsule.Spills[11]
+	Get V2; Get V3; F64x2Sub; Set V2
+	Get R0; I32WrapI64; V128Load $848; Set V3 // Capsule.Spills[10]
+	Get R0; I32WrapI64; V128Load $832; Set V0 // Capsule.Spills[9]
 	Get V3; Get V0; F64x2Sub; Set V3
-	Get R0; I32WrapI64; V128Load $848; Set V2 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $832; Set V9 // Capsule.Spills[9]
-	Get V2; Get V9; F64x2Sub; Set V2
-	Get R0; I32WrapI64; V128Load $800; Set V9 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $816; Set V5 // Capsule.Spills[8]
-	Get V9; Get V5; F64x2Sub; Set V9
-	Get V0; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Sub; Set V0 // Capsule.AxisX
-	Get V5; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Sub; Set V5 // Capsule.AxisZ
-	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V1 // Capsule.AlongZ
-	Get V1; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V1
-	Get V3; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V10 // Capsule.AlongZ
-	Get V9; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V6 // Capsule.AlongX
-	Get V10; Get V6; F64x2Sub; Set V10
-	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V6 // Capsule.AlongX
-	Get V2; Get V6; F64x2Mul; Set V6
-	Get V6; V128Const $0x0, $0x0; F64x2Lt; Set V12
-	Get V1; Get V1; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V4; V128Store $0, $896 // Capsule.Spills[13]
-	Get V10; Get V10; F64x2Mul; Set V4
-	Get R0; I32WrapI64; Get V11; V128Store $0, $912 // Capsule.Spills[14]
-	Get V15; Get V4; F64x2Add; Set V4
-	Get V6; Get V6; F64x2Mul; Set V11
+	Get R0; I32WrapI64; V128Load $800; Set V5 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $816; Set V6 // Capsule.Spills[8]
+	Get V5; Get V6; F64x2Sub; Set V5
+	Get V3; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V6 // Capsule.AlongZ
+	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V6
+	Get V2; Get R0; I32WrapI64; F64Load $144; F64x2Splat; F64x2Mul; Set V7 // Capsule.AlongZ
+	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V1 // Capsule.AlongX
+	Get V7; Get V1; F64x2Sub; Set V7
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V1 // Capsule.AlongX
+	Get V3; Get V1; F64x2Mul; Set V1
+	Get V1; V128Const $0x0, $0x0; F64x2Lt; Set V9
+	Get V6; Get V6; F64x2Mul; Set V4
+	Get V7; Get V7; F64x2Mul; Set V11
+	Get V4; Get V11; F64x2Add; Set V4
+	Get V1; Get V1; F64x2Mul; Set V11
 	Get V4; Get V11; F64x2Add; Set V4
 	Get V4; F64x2Sqrt; Set V4
 	Get R0; I32WrapI64; V128Load $784; Set V11 // Capsule.Spills[6]
 	Get V11; Get V4; F64x2Div; Set V4
-	Get V12; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V11
-	Get V4; Get V11; V128Xor; Set V4
-	Get V1; Get V4; F64x2Mul; Set V1
-	Get V10; Get V4; F64x2Mul; Set V10
-	Get V6; Get V4; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $832; Set V6 // Capsule.Spills[9]
-	Get V10; Get V6; F64x2Sub; Set V10
-	Get V10; Get V2; F64x2Div; Set V10
-	Get V10; Get V3; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $864; Get V11; F64x2Add; Set V11 // Capsule.Spills[11]
-	Get V11; Get V1; F64x2Sub; Set V1
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V11 // Capsule.AxisX
-	Get V1; Get V11; F64x2Div; Set V1
-	Get V10; Get V9; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $816; Get V11; F64x2Add; Set V11 // Capsule.Spills[8]
-	Get V1; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V12 // Capsule.AxisZ
-	Get V11; Get V12; F64x2Sub; Set V11
-	Get V11; Get V4; F64x2Sub; Set V4
-	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V11
-	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V10
-	Get V11; Get V10; V128And; Set V10
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V11
-	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
-	Get V11; Get V1; V128And; Set V1
-	Get V10; Get V1; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get V4; Get V1; V128Or; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get V3; Get V3; F64x2Mul; Set V1
-	Get V2; Get V2; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get V9; Get V9; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V4
-	Get V4; F64x2Sqrt; Set V4
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V4; F64x2Div; Set V11
-	Get V9; Get V11; F64x2Mul; Set V12
-	Get V1; Get V11; F64x2Mul; Set V1
-	Get R0; I32WrapI64; V128Load $864; Set V11 // Capsule.Spills[11]
-	Get V11; Get V2; F64x2Mul; Set V11
-	Get V6; Get V3; F64x2Mul; Set V6
-	Get V11; Get V6; F64x2Sub; Set V6
-	Get V6; Get V10; F64x2Mul; Set V11
-	Get V11; Get V6; F64x2Mul; Set V6
-	Get V13; Get V6; F64x2Sub; Set V6
-	V128Const $0x0, $0x0; Get V6; F64x2Pmax; Set V11
-	Get V6; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V6 // Capsule.Spills[15]
-	Get V11; Get V6; V128Or; Set V6
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get V6; F64x2Sqrt; Set V6
-	Get R0; I32WrapI64; V128Load $864; Get V3; F64x2Mul; Set V11 // Capsule.Spills[11]
-	Get R0; I32WrapI64; V128Load $832; Get V2; F64x2Mul; Set V15 // Capsule.Spills[9]
-	Get R0; I32WrapI64; Get V4; V128Store $0, $864 // Capsule.Spills[11]
-	Get V11; Get V15; F64x2Add; Set V4
-	Get V4; Get V10; F64x2Mul; Set V4
-	Get V6; Get V12; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Add; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V4; Get V9; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $816; Get V11; F64x2Add; Set V11 // Capsule.Spills[8]
-	Get V6; Get V1; F64x2Mul; Set V6
-	Get V11; Get V6; F64x2Sub; Set V6
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V11
-	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
-	Get V11; Get V4; V128And; Set V4
-	Get V4; V128Const $0x0, $0x0; F64x2Eq; Set V4
-	Get V6; Get V4; V128Or; Set V4
-	Get V8; Get V4; F64x2Pmin; Set V8
-	Get V0; Get V2; F64x2Mul; Set V4
-	Get R0; I32WrapI64; V128Load $832; Set V6 // Capsule.Spills[9]
-	Get V6; Get V3; F64x2Mul; Set V11
+	Get V9; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V9
+	Get V4; Get V9; V128Xor; Set V9
+	Get V6; Get V9; F64x2Mul; Set V6
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V7; Get V0; F64x2Sub; Set V0
+	Get V0; Get V3; F64x2Div; Set V0
+	Get V0; Get V2; F64x2Mul; Set V7
+	Get R0; I32WrapI64; V128Load $864; Set V9 // Capsule.Spills[11]
+	Get V9; Get V7; F64x2Add; Set V7
+	Get V7; Get V6; F64x2Sub; Set V6
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V7 // Capsule.AxisX
+	Get V6; Get V7; F64x2Div; Set V6
+	Get V0; Get V5; F64x2Mul; Set V4
+	Get R0; I32WrapI64; V128Load $816; Get V4; F64x2Add; Set V4 // Capsule.Spills[8]
+	Get V6; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V11 // Capsule.AxisZ
 	Get V4; Get V11; F64x2Sub; Set V4
-	Get V4; Get V10; F64x2Mul; Set V11
+	Get V4; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V4
+	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
+	Get V4; Get V6; V128And; Set V6
+	Get V0; Get V6; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
+	Get V1; Get V0; V128Or; Set V0
+	Get V8; Get V0; F64x2Pmin; Set V8
+	Get V9; Get V7; F64x2Sub; Set V0
+	Get R0; I32WrapI64; V128Load $816; Set V6 // Capsule.Spills[8]
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V7 // Capsule.AxisZ
+	Get V6; Get V7; F64x2Sub; Set V6
+	Get V2; Get V2; F64x2Mul; Set V7
+	Get V3; Get V3; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V7
+	Get V5; Get V5; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Add; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V7; F64x2Div; Set V9
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V4
+	Get V5; Get V4; F64x2Mul; Set V11
+	Get V7; Get V4; F64x2Mul; Set V7
+	Get R0; I32WrapI64; V128Load $864; Set V4 // Capsule.Spills[11]
+	Get V4; Get V3; F64x2Mul; Set V4
+	Get R0; I32WrapI64; V128Load $832; Get V2; F64x2Mul; Set V15 // Capsule.Spills[9]
+	Get R0; I32WrapI64; Get V1; V128Store $0, $928 // Capsule.Spills[15]
+	Get V4; Get V15; F64x2Sub; Set V1
+	Get V1; Get V9; F64x2Mul; Set V4
+	Get V4; Get V1; F64x2Mul; Set V1
+	Get V13; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V4
+	Get V1; Get R0; I32WrapI64; V128Load $896; F64x2Lt; Set V1 // Capsule.Spills[13]
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get R0; I32WrapI64; V128Load $864; Get V2; F64x2Mul; Set V4 // Capsule.Spills[11]
+	Get R0; I32WrapI64; V128Load $832; Get V3; F64x2Mul; Set V15 // Capsule.Spills[9]
+	Get R0; I32WrapI64; Get V10; V128Store $0, $864 // Capsule.Spills[11]
+	Get V4; Get V15; F64x2Add; Set V10
+	Get V10; Get V9; F64x2Mul; Set V10
+	Get V1; Get V11; F64x2Mul; Set V4
+	Get V10; Get V4; F64x2Add; Set V10
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V10
+	Get V10; Get V5; F64x2Mul; Set V4
+	Get R0; I32WrapI64; V128Load $816; Get V4; F64x2Add; Set V4 // Capsule.Spills[8]
+	Get V1; Get V7; F64x2Mul; Set V1
+	Get V4; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V10; F64x2Le; Set V4
+	Get V10; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V10
+	Get V4; Get V10; V128And; Set V10
+	Get V10; V128Const $0x0, $0x0; F64x2Eq; Set V10
+	Get V1; Get V10; V128Or; Set V1
+	Get V8; Get V1; F64x2Pmin; Set V8
+	Get V0; Get V3; F64x2Mul; Set V1
+	Get R0; I32WrapI64; V128Load $832; Set V10 // Capsule.Spills[9]
+	Get V10; Get V2; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Sub; Set V1
+	Get V1; Get V9; F64x2Mul; Set V4
+	Get V4; Get V1; F64x2Mul; Set V1
+	Get V13; Get V1; F64x2Sub; Set V1
+	V128Const $0x0, $0x0; Get V1; F64x2Pmax; Set V4
+	Get V1; Get R0; I32WrapI64; V128Load $896; F64x2Lt; Set V1 // Capsule.Spills[13]
+	Get V4; Get V1; V128Or; Set V1
+	Get V1; Get V9; F64x2Mul; Set V1
+	Get V1; F64x2Sqrt; Set V1
+	Get V0; Get V2; F64x2Mul; Set V2
+	Get V10; Get V3; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get V1; Get V11; F64x2Mul; Set V3
+	Get V2; Get V3; F64x2Add; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V2
+	Get V2; Get V5; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V3
+	Get V1; Get V7; F64x2Mul; Set V0
+	Get V3; Get V0; F64x2Sub; Set V3
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V0
+	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
+	Get V0; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
+	Get V3; Get V2; V128Or; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V8
+
+	// Edge 2.
+	Get R0; I32WrapI64; V128Load $880; Set V2 // Capsule.Spills[12]
+	Get R0; I32WrapI64; V128Load $944; Get V2; F64x2Sub; Set V3 // Capsule.Spills[16]
+	Get R0; I32WrapI64; V128Load $848; Set V0 // Capsule.Spills[10]
+	Get V12; Get V0; F64x2Sub; Set V5
+	Get R0; I32WrapI64; V128Load $800; Set V6 // Capsule.Spills[7]
+	Get R0; I32WrapI64; V128Load $864; Get V6; F64x2Sub; Set V7 // Capsule.Spills[11]
+	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
+	Get V5; Get V1; F64x2Mul; Set V10
+	Get V10; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V10
+	Get V3; Get V1; F64x2Mul; Set V1
+	Get R0; I32WrapI64; F64Load $136; F64x2Splat; Set V9 // Capsule.AlongX
+	Get V7; Get V9; F64x2Mul; Set V4
+	Get V1; Get V4; F64x2Sub; Set V1
+	Get V5; Get V9; F64x2Mul; Set V9
+	Get V9; V128Const $0x0, $0x0; F64x2Lt; Set V4
+	Get V10; Get V10; F64x2Mul; Set V12
+	Get V1; Get V1; F64x2Mul; Set V11
+	Get V12; Get V11; F64x2Add; Set V12
+	Get V9; Get V9; F64x2Mul; Set V11
+	Get V12; Get V11; F64x2Add; Set V12
+	Get V12; F64x2Sqrt; Set V12
+	Get R0; I32WrapI64; V128Load $784; Get V12; F64x2Div; Set V12 // Capsule.Spills[6]
+	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V4
+	Get V12; Get V4; V128Xor; Set V4
+	Get V10; Get V4; F64x2Mul; Set V10
+	Get V1; Get V4; F64x2Mul; Set V1
+	Get V9; Get V4; F64x2Mul; Set V9
+	Get V1; Get V0; F64x2Sub; Set V0
+	Get V0; Get V5; F64x2Div; Set V0
+	Get V0; Get V3; F64x2Mul; Set V1
+	Get V2; Get V1; F64x2Add; Set V1
+	Get V1; Get V10; F64x2Sub; Set V1
+	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V10 // Capsule.AxisX
+	Get V1; Get V10; F64x2Div; Set V1
+	Get V0; Get V7; F64x2Mul; Set V4
+	Get V6; Get V4; F64x2Add; Set V4
+	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V12 // Capsule.AxisZ
+	Get V1; Get V12; F64x2Mul; Set V11
+	Get V4; Get V11; F64x2Sub; Set V4
+	Get V4; Get V9; F64x2Sub; Set V9
+	V128Const $0x0, $0x0; Get V0; F64x2Le; Set V4
+	Get V0; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V0
+	Get V4; Get V0; V128And; Set V0
+	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V4
+	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
+	Get V4; Get V1; V128And; Set V1
+	Get V0; Get V1; V128And; Set V0
+	Get V0; V128Const $0x0, $0x0; F64x2Eq; Set V0
+	Get V9; Get V0; V128Or; Set V0
+	Get V8; Get V0; F64x2Pmin; Set V8
+	Get V2; Get V10; F64x2Sub; Set V0
+	Get V6; Get V12; F64x2Sub; Set V6
+	Get V3; Get V3; F64x2Mul; Set V1
+	Get V5; Get V5; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Add; Set V1
+	Get V7; Get V7; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Add; Set V10
+	Get V10; F64x2Sqrt; Set V10
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V9
+	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V10; F64x2Div; Set V4
+	Get V7; Get V4; F64x2Mul; Set V12
+	Get V1; Get V4; F64x2Mul; Set V1
+	Get V2; Get V5; F64x2Mul; Set V4
+	Get R0; I32WrapI64; V128Load $848; Get V3; F64x2Mul; Set V11 // Capsule.Spills[10]
+	Get V4; Get V11; F64x2Sub; Set V4
+	Get V4; Get V9; F64x2Mul; Set V11
 	Get V11; Get V4; F64x2Mul; Set V4
 	Get V13; Get V4; F64x2Sub; Set V4
 	V128Const $0x0, $0x0; Get V4; F64x2Pmax; Set V11
-	Get V4; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V4 // Capsule.Spills[15]
+	Get V4; Get R0; I32WrapI64; V128Load $896; F64x2Lt; Set V4 // Capsule.Spills[13]
 	Get V11; Get V4; V128Or; Set V4
-	Get V4; Get V10; F64x2Mul; Set V4
+	Get V4; Get V9; F64x2Mul; Set V4
 	Get V4; F64x2Sqrt; Set V4
+	Get V2; Get V3; F64x2Mul; Set V2
+	Get R0; I32WrapI64; V128Load $848; Set V11 // Capsule.Spills[10]
+	Get V11; Get V5; F64x2Mul; Set V11
+	Get V2; Get V11; F64x2Add; Set V2
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get V4; Get V12; F64x2Mul; Set V11
+	Get V2; Get V11; F64x2Add; Set V2
+	Get V2; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V2
+	Get V2; Get V7; F64x2Mul; Set V11
+	Get R0; I32WrapI64; V128Load $800; Get V11; F64x2Add; Set V11 // Capsule.Spills[7]
+	Get V4; Get V1; F64x2Mul; Set V4
+	Get V11; Get V4; F64x2Sub; Set V4
+	V128Const $0x0, $0x0; Get V2; F64x2Le; Set V11
+	Get V2; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V2
+	Get V11; Get V2; V128And; Set V2
+	Get V2; V128Const $0x0, $0x0; F64x2Eq; Set V2
+	Get V4; Get V2; V128Or; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V8
+	Get V0; Get V5; F64x2Mul; Set V2
+	Get R0; I32WrapI64; V128Load $848; Set V4 // Capsule.Spills[10]
+	Get V4; Get V3; F64x2Mul; Set V11
+	Get V2; Get V11; F64x2Sub; Set V2
+	Get V2; Get V9; F64x2Mul; Set V11
+	Get V11; Get V2; F64x2Mul; Set V2
+	Get V13; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V2; F64x2Pmax; Set V13
+	Get V2; Get R0; I32WrapI64; V128Load $896; F64x2Lt; Set V2 // Capsule.Spills[13]
+	Get V13; Get V2; V128Or; Set V2
+	Get V2; Get V9; F64x2Mul; Set V2
+	Get V2; F64x2Sqrt; Set V2
 	Get V0; Get V3; F64x2Mul; Set V3
-	Get V6; Get V2; F64x2Mul; Set V0
+	Get V4; Get V5; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
-	Get V3; Get V10; F64x2Mul; Set V3
-	Get V4; Get V12; F64x2Mul; Set V0
+	Get V3; Get V9; F64x2Mul; Set V3
+	Get V2; Get V12; F64x2Mul; Set V0
 	Get V3; Get V0; F64x2Add; Set V3
 	Get V3; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V3
-	Get V3; Get V9; F64x2Mul; Set V0
-	Get V5; Get V0; F64x2Add; Set V0
-	Get V4; Get V1; F64x2Mul; Set V2
-	Get V0; Get V2; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V2
+	Get V3; Get V7; F64x2Mul; Set V0
+	Get V6; Get V0; F64x2Add; Set V0
+	Get V2; Get V1; F64x2Mul; Set V2
+	Get V0; Get V2; F64x2Sub; Set V2
+	V128Const $0x0, $0x0; Get V3; F64x2Le; Set V0
 	Get V3; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V3
-	Get V2; Get V3; V128And; Set V3
+	Get V0; Get V3; V128And; Set V3
 	Get V3; V128Const $0x0, $0x0; F64x2Eq; Set V3
-	Get V0; Get V3; V128Or; Set V3
-	Get V8; Get V3; F64x2Pmin; Set V8
-
-	// Edge 2.
-	Get R0; I32WrapI64; V128Load $880; Set V3 // Capsule.Spills[12]
-	Get V7; Get V3; F64x2Sub; Set V7
-	Get R0; I32WrapI64; V128Load $848; Set V0 // Capsule.Spills[10]
-	Get R0; I32WrapI64; V128Load $912; Get V0; F64x2Sub; Set V2 // Capsule.Spills[14]
-	Get R0; I32WrapI64; V128Load $800; Set V9 // Capsule.Spills[7]
-	Get R0; I32WrapI64; V128Load $896; Get V9; F64x2Sub; Set V5 // Capsule.Spills[13]
-	Get R0; I32WrapI64; F64Load $120; F64x2Splat; Set V1 // Capsule.AxisX
-	Get V3; Get V1; F64x2Sub; Set V3
-	Get R0; I32WrapI64; F64Load $128; F64x2Splat; Set V1 // Capsule.AxisZ
-	Get V9; Get V1; F64x2Sub; Set V9
-	Get R0; I32WrapI64; F64Load $144; F64x2Splat; Set V1 // Capsule.AlongZ
-	Get V2; Get V1; F64x2Mul; Set V4
-	Get V4; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V4
-	Get V7; Get V1; F64x2Mul; Set V1
-	Get V5; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V10 // Capsule.AlongX
-	Get V1; Get V10; F64x2Sub; Set V1
-	Get V2; Get R0; I32WrapI64; F64Load $136; F64x2Splat; F64x2Mul; Set V10 // Capsule.AlongX
-	Get V10; V128Const $0x0, $0x0; F64x2Lt; Set V6
-	Get V4; Get V4; F64x2Mul; Set V11
-	Get V1; Get V1; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
-	Get V10; Get V10; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Add; Set V11
-	Get V11; F64x2Sqrt; Set V11
-	Get R0; I32WrapI64; V128Load $784; Get V11; F64x2Div; Set V11 // Capsule.Spills[6]
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128And; Set V6
-	Get V11; Get V6; V128Xor; Set V6
-	Get V4; Get V6; F64x2Mul; Set V4
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get V10; Get V6; F64x2Mul; Set V10
-	Get V1; Get V0; F64x2Sub; Set V1
-	Get V1; Get V2; F64x2Div; Set V1
-	Get V1; Get V7; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $880; Set V11 // Capsule.Spills[12]
-	Get V11; Get V6; F64x2Add; Set V6
-	Get V6; Get V4; F64x2Sub; Set V4
-	Get V4; Get R0; I32WrapI64; F64Load $120; F64x2Splat; F64x2Div; Set V4 // Capsule.AxisX
-	Get V1; Get V5; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $800; Set V12 // Capsule.Spills[7]
-	Get V12; Get V6; F64x2Add; Set V6
-	Get V4; Get R0; I32WrapI64; F64Load $128; F64x2Splat; F64x2Mul; Set V12 // Capsule.AxisZ
-	Get V6; Get V12; F64x2Sub; Set V6
-	Get V6; Get V10; F64x2Sub; Set V10
-	V128Const $0x0, $0x0; Get V1; F64x2Le; Set V6
-	Get V1; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V1
-	Get V6; Get V1; V128And; Set V1
-	V128Const $0x0, $0x0; Get V4; F64x2Le; Set V6
-	Get V4; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V4
-	Get V6; Get V4; V128And; Set V4
-	Get V1; Get V4; V128And; Set V1
-	Get V1; V128Const $0x0, $0x0; F64x2Eq; Set V1
-	Get V10; Get V1; V128Or; Set V1
-	Get V8; Get V1; F64x2Pmin; Set V8
-	Get V7; Get V7; F64x2Mul; Set V1
-	Get V2; Get V2; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V1
-	Get V5; Get V5; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Add; Set V4
-	Get V4; F64x2Sqrt; Set V4
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V1; F64x2Div; Set V10
-	V128Const $0x3ff0000000000000, $0x3ff0000000000000; Get V4; F64x2Div; Set V6
-	Get V5; Get V6; F64x2Mul; Set V12
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get V11; Get V2; F64x2Mul; Set V6
-	Get V0; Get V7; F64x2Mul; Set V0
-	Get V6; Get V0; F64x2Sub; Set V0
-	Get V0; Get V10; F64x2Mul; Set V6
-	Get V6; Get V0; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V6
-	Get V0; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V0 // Capsule.Spills[15]
-	Get V6; Get V0; V128Or; Set V0
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V11; Get V7; F64x2Mul; Set V6
-	Get R0; I32WrapI64; V128Load $848; Set V11 // Capsule.Spills[10]
-	Get V11; Get V2; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get V6; Get V10; F64x2Mul; Set V6
-	Get V0; Get V12; F64x2Mul; Set V11
-	Get V6; Get V11; F64x2Add; Set V6
-	Get V6; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V6
-	Get V6; Get V5; F64x2Mul; Set V11
-	Get R0; I32WrapI64; V128Load $800; Get V11; F64x2Add; Set V11 // Capsule.Spills[7]
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get V11; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V6; F64x2Le; Set V11
-	Get V6; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V6
-	Get V11; Get V6; V128And; Set V6
-	Get V6; V128Const $0x0, $0x0; F64x2Eq; Set V6
-	Get V0; Get V6; V128Or; Set V0
-	Get V8; Get V0; F64x2Pmin; Set V8
-	Get V3; Get V2; F64x2Mul; Set V0
-	Get R0; I32WrapI64; V128Load $848; Set V6 // Capsule.Spills[10]
-	Get V6; Get V7; F64x2Mul; Set V11
-	Get V0; Get V11; F64x2Sub; Set V0
-	Get V0; Get V10; F64x2Mul; Set V11
-	Get V11; Get V0; F64x2Mul; Set V0
-	Get V13; Get V0; F64x2Sub; Set V0
-	V128Const $0x0, $0x0; Get V0; F64x2Pmax; Set V13
-	Get V0; Get R0; I32WrapI64; V128Load $928; F64x2Lt; Set V0 // Capsule.Spills[15]
-	Get V13; Get V0; V128Or; Set V0
-	Get V0; Get V10; F64x2Mul; Set V0
-	Get V0; F64x2Sqrt; Set V0
-	Get V3; Get V7; F64x2Mul; Set V7
-	Get V6; Get V2; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get V7; Get V10; F64x2Mul; Set V7
-	Get V0; Get V12; F64x2Mul; Set V3
-	Get V7; Get V3; F64x2Add; Set V7
-	Get V7; V128Const $0x8000000000000000, $0x8000000000000000; V128Xor; Set V7
-	Get V7; Get V5; F64x2Mul; Set V3
-	Get V9; Get V3; F64x2Add; Set V3
-	Get V0; Get V1; F64x2Mul; Set V0
-	Get V3; Get V0; F64x2Sub; Set V3
-	V128Const $0x0, $0x0; Get V7; F64x2Le; Set V0
-	Get V7; V128Const $0x3ff0000000000000, $0x3ff0000000000000; F64x2Le; Set V7
-	Get V0; Get V7; V128And; Set V7
-	Get V7; V128Const $0x0, $0x0; F64x2Eq; Set V7
-	Get V3; Get V7; V128Or; Set V7
-	Get V8; Get V7; F64x2Pmin; Set V7
-	Get R0; I32WrapI64; V128Load $768; Set V8 // Capsule.Spills[5]
-	Get V7; Get V8; F64x2Pmax; Set V7
+	Get V2; Get V3; V128Or; Set V2
+	Get V8; Get V2; F64x2Pmin; Set V8
+	Get R0; I32WrapI64; V128Load $768; Set V2 // Capsule.Spills[5]
+	Get V8; Get V2; F64x2Pmax; Set V8
 
 	// The capsule may land inside all edges.
-	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V8; F64x2Mul; Set V3 // Capsule.Z[0]
-	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V8; F64x2Mul; Set V0 // Capsule.Z[1]
-	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V8; F64x2Mul; Set V2 // Capsule.Z[2]
-	Get R0; I32WrapI64; V128Load $736; V128Const $0x0, $0x0; F64x2Lt; Set V9 // Capsule.Spills[3]
-	Get V9; Get R0; I32WrapI64; F64Load $24; F64x2Splat; V128And; Set V5 // Capsule.Axis[0]
-	Get V3; Get V5; F64x2Add; Set V3
-	Get V9; Get R0; I32WrapI64; F64Load $32; F64x2Splat; V128And; Set V5 // Capsule.Axis[1]
-	Get V0; Get V5; F64x2Add; Set V0
-	Get V9; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128And; Set V9 // Capsule.Axis[2]
-	Get V2; Get V9; F64x2Add; Set V2
-	Get R0; I32WrapI64; V128Load $752; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V9 // Capsule.Spills[4]
-	Get V9; Get R0; I32WrapI64; V128Load $720; F64x2Mul; Set V9 // Capsule.Spills[2]
-	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V8; F64x2Lt; Set V8
-	Get V9; Get R0; I32WrapI64; V128Load $944; F64x2Mul; Set V5 // Capsule.Spills[16]
+	Get R0; I32WrapI64; F64Load $96; F64x2Splat; Get V2; F64x2Mul; Set V3 // Capsule.Z[0]
+	Get R0; I32WrapI64; F64Load $104; F64x2Splat; Get V2; F64x2Mul; Set V0 // Capsule.Z[1]
+	Get R0; I32WrapI64; F64Load $112; F64x2Splat; Get V2; F64x2Mul; Set V5 // Capsule.Z[2]
+	Get R0; I32WrapI64; V128Load $736; V128Const $0x0, $0x0; F64x2Lt; Set V6 // Capsule.Spills[3]
+	Get V6; Get R0; I32WrapI64; F64Load $24; F64x2Splat; V128And; Set V7 // Capsule.Axis[0]
+	Get V3; Get V7; F64x2Add; Set V3
+	Get V6; Get R0; I32WrapI64; F64Load $32; F64x2Splat; V128And; Set V7 // Capsule.Axis[1]
+	Get V0; Get V7; F64x2Add; Set V0
+	Get V6; Get R0; I32WrapI64; F64Load $40; F64x2Splat; V128And; Set V6 // Capsule.Axis[2]
+	Get V5; Get V6; F64x2Add; Set V5
+	Get R0; I32WrapI64; V128Load $752; V128Const $0x3cd0000000000000, $0x3cd0000000000000; F64x2Mul; Set V6 // Capsule.Spills[4]
+	Get V6; Get R0; I32WrapI64; V128Load $720; F64x2Mul; Set V6 // Capsule.Spills[2]
+	V128Const $0xfff0000000000000, $0xfff0000000000000; Get V2; F64x2Lt; Set V2
+	Get V6; Get R0; I32WrapI64; V128Load $912; F64x2Mul; Set V7 // Capsule.Spills[14]
 	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
-	Get R2; I32WrapI64; V128Load $64; Set V10 // Leaf.X0
-	Get V1; Get V10; F64x2Sub; Set V1
+	Get R2; I32WrapI64; V128Load $64; Set V9 // Leaf.X0
+	Get V1; Get V9; F64x2Sub; Set V1
 	Get R2; I32WrapI64; V128Load $320; Set V13 // Leaf.Y1
-	Get R2; I32WrapI64; V128Load $256; Set V6 // Leaf.Y0
-	Get V13; Get V6; F64x2Sub; Set V13
-	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V11 // Leaf.Z1, Leaf.Z0
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V6; F64x2Sub; Set V6 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V12 // Capsule.A[2], Leaf.Z0
-	Get V10; Get V3; F64x2Add; Set V10
-	Get V6; Get V0; F64x2Add; Set V6
-	Get V12; Get V2; F64x2Add; Set V12
-	Get V13; Get V12; F64x2Mul; Set V15
-	Get R0; I32WrapI64; Get V7; V128Store $0, $720 // Capsule.Spills[2]
-	Get V11; Get V6; F64x2Mul; Set V7
-	Get R0; I32WrapI64; Get V4; V128Store $0, $736 // Capsule.Spills[3]
-	Get V15; Get V7; F64x2Sub; Set V7
-	Get R2; I32WrapI64; V128Load $640; Set V4 // Leaf.NormalX
-	Get V4; Get V7; F64x2Mul; Set V7
-	Get V11; Get V10; F64x2Mul; Set V4
-	Get V1; Get V12; F64x2Mul; Set V11
-	Get V4; Get V11; F64x2Sub; Set V4
-	Get R2; I32WrapI64; V128Load $704; Set V11 // Leaf.NormalY
-	Get V11; Get V4; F64x2Mul; Set V4
-	Get V7; Get V4; F64x2Add; Set V7
-	Get V1; Get V6; F64x2Mul; Set V1
-	Get V13; Get V10; F64x2Mul; Set V4
-	Get V1; Get V4; F64x2Sub; Set V1
-	Get R2; I32WrapI64; V128Load $768; Set V4 // Leaf.NormalZ
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V7; Get V1; F64x2Add; Set V7
-	Get V5; Get V7; F64x2Lt; Set V7
-	Get V8; Get V7; V128And; Set V7
-	Get V9; Get R0; I32WrapI64; V128Load $864; F64x2Mul; Set V8 // Capsule.Spills[11]
-	Get R2; I32WrapI64; V128Load $192; Set V5 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
-	Get V5; Get V1; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $320; Set V10 // Leaf.Y1
-	Get V4; Get V10; F64x2Sub; Set V4
-	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V13 // Leaf.Z2, Leaf.Z1
-	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
-	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[1]
-	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V6 // Capsule.A[2], Leaf.Z1
-	Get V1; Get V3; F64x2Add; Set V1
-	Get V10; Get V0; F64x2Add; Set V10
-	Get V6; Get V2; F64x2Add; Set V6
-	Get V4; Get V6; F64x2Mul; Set V11
-	Get V13; Get V10; F64x2Mul; Set V12
-	Get V11; Get V12; F64x2Sub; Set V11
-	Get R2; I32WrapI64; V128Load $640; Set V12 // Leaf.NormalX
-	Get V12; Get V11; F64x2Mul; Set V11
-	Get V13; Get V1; F64x2Mul; Set V13
-	Get V5; Get V6; F64x2Mul; Set V6
-	Get V13; Get V6; F64x2Sub; Set V13
-	Get R2; I32WrapI64; V128Load $704; Set V6 // Leaf.NormalY
-	Get V6; Get V13; F64x2Mul; Set V13
-	Get V11; Get V13; F64x2Add; Set V13
-	Get V5; Get V10; F64x2Mul; Set V5
-	Get V4; Get V1; F64x2Mul; Set V1
-	Get V5; Get V1; F64x2Sub; Set V5
-	Get R2; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
-	Get V1; Get V5; F64x2Mul; Set V5
-	Get V13; Get V5; F64x2Add; Set V5
-	Get V8; Get V5; F64x2Lt; Set V8
-	Get V7; Get V8; V128And; Set V7
-	Get V9; Get R0; I32WrapI64; V128Load $736; F64x2Mul; Set V8 // Capsule.Spills[3]
-	Get R2; I32WrapI64; V128Load $192; Set V9 // Leaf.X2
-	Get R2; I32WrapI64; V128Load $64; Get V9; F64x2Sub; Set V5 // Leaf.X0
-	Get R2; I32WrapI64; V128Load $384; Set V4 // Leaf.Y2
-	Get R2; I32WrapI64; V128Load $256; Get V4; F64x2Sub; Set V10 // Leaf.Y0
-	Get R2; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
-	Get R2; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V11 // Leaf.Z0
+	Get R2; I32WrapI64; V128Load $256; Set V4 // Leaf.Y0
+	Get V13; Get V4; F64x2Sub; Set V13
+	Get R2; I32WrapI64; V128Load $512; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V12 // Leaf.Z1, Leaf.Z0
 	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[0]
 	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V4; F64x2Sub; Set V4 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $448; F64x2Sub; Set V11 // Capsule.A[2], Leaf.Z0
+	Get V9; Get V3; F64x2Add; Set V9
+	Get V4; Get V0; F64x2Add; Set V4
+	Get V11; Get V5; F64x2Add; Set V11
+	Get V13; Get V11; F64x2Mul; Set V15
+	Get R0; I32WrapI64; Get V8; V128Store $0, $720 // Capsule.Spills[2]
+	Get V12; Get V4; F64x2Mul; Set V8
+	Get R0; I32WrapI64; Get V10; V128Store $0, $736 // Capsule.Spills[3]
+	Get V15; Get V8; F64x2Sub; Set V8
+	Get R2; I32WrapI64; V128Load $640; Set V10 // Leaf.NormalX
+	Get V10; Get V8; F64x2Mul; Set V8
+	Get V12; Get V9; F64x2Mul; Set V10
+	Get V1; Get V11; F64x2Mul; Set V12
+	Get V10; Get V12; F64x2Sub; Set V10
+	Get R2; I32WrapI64; V128Load $704; Set V12 // Leaf.NormalY
+	Get V12; Get V10; F64x2Mul; Set V10
+	Get V8; Get V10; F64x2Add; Set V8
+	Get V1; Get V4; F64x2Mul; Set V1
+	Get V13; Get V9; F64x2Mul; Set V10
+	Get V1; Get V10; F64x2Sub; Set V1
+	Get R2; I32WrapI64; V128Load $768; Set V10 // Leaf.NormalZ
+	Get V10; Get V1; F64x2Mul; Set V1
+	Get V8; Get V1; F64x2Add; Set V8
+	Get V7; Get V8; F64x2Lt; Set V8
+	Get V2; Get V8; V128And; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $928; F64x2Mul; Set V2 // Capsule.Spills[15]
+	Get R2; I32WrapI64; V128Load $192; Set V7 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $128; Set V1 // Leaf.X1
+	Get V7; Get V1; F64x2Sub; Set V7
+	Get R2; I32WrapI64; V128Load $384; Set V10 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $320; Set V9 // Leaf.Y1
+	Get V10; Get V9; F64x2Sub; Set V10
+	Get R2; I32WrapI64; V128Load $576; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V13 // Leaf.Z2, Leaf.Z1
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V1; F64x2Sub; Set V1 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V9; F64x2Sub; Set V9 // Capsule.A[1]
+	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get R2; I32WrapI64; V128Load $512; F64x2Sub; Set V4 // Capsule.A[2], Leaf.Z1
+	Get V1; Get V3; F64x2Add; Set V1
+	Get V9; Get V0; F64x2Add; Set V9
+	Get V4; Get V5; F64x2Add; Set V4
+	Get V10; Get V4; F64x2Mul; Set V12
+	Get V13; Get V9; F64x2Mul; Set V11
+	Get V12; Get V11; F64x2Sub; Set V12
+	Get R2; I32WrapI64; V128Load $640; Set V11 // Leaf.NormalX
+	Get V11; Get V12; F64x2Mul; Set V12
+	Get V13; Get V1; F64x2Mul; Set V13
+	Get V7; Get V4; F64x2Mul; Set V4
+	Get V13; Get V4; F64x2Sub; Set V13
+	Get R2; I32WrapI64; V128Load $704; Set V4 // Leaf.NormalY
+	Get V4; Get V13; F64x2Mul; Set V13
+	Get V12; Get V13; F64x2Add; Set V13
+	Get V7; Get V9; F64x2Mul; Set V7
+	Get V10; Get V1; F64x2Mul; Set V1
+	Get V7; Get V1; F64x2Sub; Set V7
+	Get R2; I32WrapI64; V128Load $768; Set V1 // Leaf.NormalZ
+	Get V1; Get V7; F64x2Mul; Set V7
+	Get V13; Get V7; F64x2Add; Set V7
+	Get V2; Get V7; F64x2Lt; Set V2
+	Get V8; Get V2; V128And; Set V8
+	Get V6; Get R0; I32WrapI64; V128Load $736; F64x2Mul; Set V2 // Capsule.Spills[3]
+	Get R2; I32WrapI64; V128Load $192; Set V6 // Leaf.X2
+	Get R2; I32WrapI64; V128Load $64; Get V6; F64x2Sub; Set V7 // Leaf.X0
+	Get R2; I32WrapI64; V128Load $384; Set V10 // Leaf.Y2
+	Get R2; I32WrapI64; V128Load $256; Get V10; F64x2Sub; Set V9 // Leaf.Y0
+	Get R2; I32WrapI64; V128Load $576; Set V13 // Leaf.Z2
+	Get R2; I32WrapI64; V128Load $448; Get V13; F64x2Sub; Set V12 // Leaf.Z0
+	Get R0; I32WrapI64; F64Load $0; F64x2Splat; Get V6; F64x2Sub; Set V6 // Capsule.A[0]
+	Get R0; I32WrapI64; F64Load $8; F64x2Splat; Get V10; F64x2Sub; Set V10 // Capsule.A[1]
 	Get R0; I32WrapI64; F64Load $16; F64x2Splat; Get V13; F64x2Sub; Set V13 // Capsule.A[2]
-	Get V9; Get V3; F64x2Add; Set V3
-	Get V4; Get V0; F64x2Add; Set V0
-	Get V13; Get V2; F64x2Add; Set V2
-	Get V10; Get V2; F64x2Mul; Set V9
-	Get V11; Get V0; F64x2Mul; Set V4
-	Get V9; Get V4; F64x2Sub; Set V9
-	Get V12; Get V9; F64x2Mul; Set V9
-	Get V11; Get V3; F64x2Mul; Set V4
-	Get V5; Get V2; F64x2Mul; Set V2
-	Get V4; Get V2; F64x2Sub; Set V2
-	Get V6; Get V2; F64x2Mul; Set V2
-	Get V9; Get V2; F64x2Add; Set V2
-	Get V5; Get V0; F64x2Mul; Set V0
-	Get V10; Get V3; F64x2Mul; Set V3
+	Get V6; Get V3; F64x2Add; Set V3
+	Get V10; Get V0; F64x2Add; Set V0
+	Get V13; Get V5; F64x2Add; Set V5
+	Get V9; Get V5; F64x2Mul; Set V6
+	Get V12; Get V0; F64x2Mul; Set V10
+	Get V6; Get V10; F64x2Sub; Set V6
+	Get V11; Get V6; F64x2Mul; Set V6
+	Get V12; Get V3; F64x2Mul; Set V10
+	Get V7; Get V5; F64x2Mul; Set V5
+	Get V10; Get V5; F64x2Sub; Set V5
+	Get V4; Get V5; F64x2Mul; Set V5
+	Get V6; Get V5; F64x2Add; Set V5
+	Get V7; Get V0; F64x2Mul; Set V0
+	Get V9; Get V3; F64x2Mul; Set V3
 	Get V0; Get V3; F64x2Sub; Set V3
 	Get V1; Get V3; F64x2Mul; Set V3
-	Get V2; Get V3; F64x2Add; Set V3
-	Get V8; Get V3; F64x2Lt; Set V8
-	Get V7; Get V8; V128And; Set V7
-	Get R0; I32WrapI64; V128Load $768; Get R0; I32WrapI64; V128Load $720; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[5], Capsule.Spills[2]
-	Get V7; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V7 // Capsule.Travel
-	Get R0; I32WrapI64; V128Load $704; Get V7; F64x2Pmax; Set V7 // Capsule.Spills[1]
-	V128Const $0x0, $0x0; Get V7; F64x2Lt; Set V8
-	Get V7; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7
-	Get V7; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $688; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Capsule.Spills[0]
-	Get R1; Get R3; I64Add; I32WrapI64; Get V7; V128Store $0, $240 // Walker.Dist[i]
+	Get V5; Get V3; F64x2Add; Set V3
+	Get V2; Get V3; F64x2Lt; Set V2
+	Get V8; Get V2; V128And; Set V8
+	Get R0; I32WrapI64; V128Load $768; Get R0; I32WrapI64; V128Load $720; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Capsule.Spills[5], Capsule.Spills[2]
+	Get V8; Get R0; I32WrapI64; F64Load $168; F64x2Splat; F64x2Div; Set V8 // Capsule.Travel
+	Get R0; I32WrapI64; V128Load $704; Get V8; F64x2Pmax; Set V8 // Capsule.Spills[1]
+	V128Const $0x0, $0x0; Get V8; F64x2Lt; Set V2
+	Get V8; V128Const $0xbff0000000000000, $0xbff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8
+	Get V8; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get R0; I32WrapI64; V128Load $688; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Capsule.Spills[0]
+	Get R1; Get R3; I64Add; I32WrapI64; Get V8; V128Store $0, $240 // Walker.Dist[i]
 	Br to_vectorDone5
 	End                                  // to_vectorMissed4
 	Get R1; Get R3; I64Add; I32WrapI64; V128Const $0x7ff0000000000000, $0x7ff0000000000000; V128Store $0, $240 // Walker.Dist[i]
@@ -18648,87 +16024,87 @@ to_vectorMissed4:
 	End                                  // vector3
 
 	// Keep the faces that are near enough, pass the mask, and are not skipped.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V7 // Walker.Best
-	Get R1; I32WrapI64; V128Load $240; Get V7; F64x2Le; Set V8 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; Get V7; F64x2Le; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $272; Get V7; F64x2Le; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $288; Get V7; F64x2Le; Set V7 // Walker.Dist
-	Get V8; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
-	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V7; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V7
-	Get V8; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V8 // Walker.Best
+	Get R1; I32WrapI64; V128Load $240; Get V8; F64x2Le; Set V2 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; Get V8; F64x2Le; Set V3 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $272; Get V8; F64x2Le; Set V0 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; Get V8; F64x2Le; Set V8 // Walker.Dist
+	Get V2; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V3; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V2
+	Get V0; V128Const $0xf0e0d0c07060504, $0x8382818083828180; I8x16Swizzle; Get V8; V128Const $0x8382818083828180, $0xf0e0d0c07060504; I8x16Swizzle; V128Or; Set V8
+	Get V2; Get R4; I32WrapI64; V128Load $32; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V2 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $0; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V8; Get V3; V128Andnot; Set V8
-	Get V7; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V7 // Leaf.Cats, Walker.Mask
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V8; Get R4; I32WrapI64; V128Load $48; Get R1; I32WrapI64; F32Load $8; F32x4Splat; V128And; V128Const $0x0, $0x0; I32x4Eq; V128Andnot; Set V8 // Leaf.Cats, Walker.Mask
 	Get R4; I32WrapI64; V128Load $16; Get R1; I32WrapI64; F32Load $12; F32x4Splat; I32x4Eq; Set V3 // Leaf.Faces, Walker.Skip
-	Get V7; Get V3; V128Andnot; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V3
+	Get V8; Get V3; V128Andnot; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V3
 	Get SP; Get V3; V128Store $0, $0     // pin
 	V128Const $0x0, $0x0; Set V0
 	Get V3; Get V0; I8x16NarrowI16x8S; Set V3
 	Get V3; I8x16Bitmask; I64ExtendI32U; Set R4
-	Get V8; I64x2ExtendLowI32x4S; Set V3
+	Get V2; I64x2ExtendLowI32x4S; Set V3
+	Get V2; I64x2ExtendHighI32x4S; Set V2
+	Get V8; I64x2ExtendLowI32x4S; Set V0
 	Get V8; I64x2ExtendHighI32x4S; Set V8
-	Get V7; I64x2ExtendLowI32x4S; Set V0
-	Get V7; I64x2ExtendHighI32x4S; Set V7
 	Get R1; I32WrapI64; V128Load $240; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V3; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V3 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $256; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V2; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V2 // Walker.Dist
 	Get R1; I32WrapI64; V128Load $272; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V0; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V0 // Walker.Dist
-	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V7; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V7 // Walker.Dist
+	Get R1; I32WrapI64; V128Load $288; V128Const $0x7ff0000000000000, $0x7ff0000000000000; Get V8; V128Const $0x0, $0x0; I64x2LtS; V128Bitselect; Set V8 // Walker.Dist
 	Get R1; I32WrapI64; Get V3; V128Store $0, $240 // Walker.Dist
-	Get R1; I32WrapI64; Get V8; V128Store $0, $256 // Walker.Dist
+	Get R1; I32WrapI64; Get V2; V128Store $0, $256 // Walker.Dist
 	Get R1; I32WrapI64; Get V0; V128Store $0, $272 // Walker.Dist
-	Get R1; I32WrapI64; Get V7; V128Store $0, $288 // Walker.Dist
+	Get R1; I32WrapI64; Get V8; V128Store $0, $288 // Walker.Dist
 	Get R4; I64Const $0; I64Eq; BrIf to_miss1
-	V128Const $0x0, $0x0; Set V2
-	Get V3; Get V2; F64x2Lt; Set V9
-	Get V8; Get V2; F64x2Lt; Set V5
-	Get V0; Get V2; F64x2Lt; Set V1
-	Get V7; Get V2; F64x2Lt; Set V2
-	Get V9; Get V5; I16x8NarrowI32x4S; Set V9
-	Get V1; Get V2; I16x8NarrowI32x4S; Set V2
-	Get V9; Get V2; I16x8NarrowI32x4S; Set V2
-	Get SP; Get V2; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V9
-	Get V2; Get V9; I8x16NarrowI16x8S; Set V2
-	Get V2; I8x16Bitmask; I64ExtendI32U; Set R3
+	V128Const $0x0, $0x0; Set V5
+	Get V3; Get V5; F64x2Lt; Set V6
+	Get V2; Get V5; F64x2Lt; Set V7
+	Get V0; Get V5; F64x2Lt; Set V1
+	Get V8; Get V5; F64x2Lt; Set V5
+	Get V6; Get V7; I16x8NarrowI32x4S; Set V6
+	Get V1; Get V5; I16x8NarrowI32x4S; Set V5
+	Get V6; Get V5; I16x8NarrowI32x4S; Set V5
+	Get SP; Get V5; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V6
+	Get V5; Get V6; I8x16NarrowI16x8S; Set V5
+	Get V5; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Const $0; I64Ne; BrIf to_found2
 
 	// The faces of a leaf rise, so the first lane wins a tie.
-	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V2 // Walker.Best
-	Get V0; Get V3; F64x2Pmin; Set V9
-	Get V7; Get V8; F64x2Pmin; Set V5
-	Get V5; Get V9; F64x2Pmin; Set V9
-	Get V9; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V9; F64x2Pmin; Set V9
-	Get R1; I32WrapI64; Get V9; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
+	Get R1; I32WrapI64; F64Load $48; F64x2Splat; Set V5 // Walker.Best
+	Get V0; Get V3; F64x2Pmin; Set V6
+	Get V8; Get V2; F64x2Pmin; Set V7
+	Get V7; Get V6; F64x2Pmin; Set V6
+	Get V6; V128Const $0xf0e0d0c0b0a0908, $0x706050403020100; I8x16Swizzle; Get V6; F64x2Pmin; Set V6
+	Get R1; I32WrapI64; Get V6; F64x2ExtractLane $0, $0; F64Store $0, $48 // Walker.Best
 	Get R5; I64Const $-8; I64And; Set R5
 	Get R11; Get R5; I64Const $3; I64Shl; I64Add; Set R4
-	Get V9; F64x2ExtractLane $0, $0; F64x2Splat; Set V9
-	Get V3; Get V9; F64x2Eq; Set V5
-	Get V8; Get V9; F64x2Eq; Set V1
-	Get V0; Get V9; F64x2Eq; Set V4
-	Get V7; Get V9; F64x2Eq; Set V9
-	Get V5; Get V1; I16x8NarrowI32x4S; Set V5
-	Get V4; Get V9; I16x8NarrowI32x4S; Set V9
-	Get V5; Get V9; I16x8NarrowI32x4S; Set V9
-	Get SP; Get V9; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V5
-	Get V9; Get V5; I8x16NarrowI16x8S; Set V9
-	Get V9; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V6; F64x2ExtractLane $0, $0; F64x2Splat; Set V6
+	Get V3; Get V6; F64x2Eq; Set V7
+	Get V2; Get V6; F64x2Eq; Set V1
+	Get V0; Get V6; F64x2Eq; Set V10
+	Get V8; Get V6; F64x2Eq; Set V6
+	Get V7; Get V1; I16x8NarrowI32x4S; Set V7
+	Get V10; Get V6; I16x8NarrowI32x4S; Set V6
+	Get V7; Get V6; I16x8NarrowI32x4S; Set V6
+	Get SP; Get V6; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V7
+	Get V6; Get V7; I8x16NarrowI16x8S; Set V6
+	Get V6; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R3; I64Ctz; Set R3
 	Get R4; Get R3; I64Const $2; I64Shl; I64Add; I32WrapI64; I64Load32U $0; Set R4 // Leaf.Faces[i]
 	Get R1; I32WrapI64; I64Load32U $16; Set R2 // Walker.Face
 	Get R5; Get R3; I64Or; Set R5
-	Get V3; Get V2; F64x2Lt; Set V3
-	Get V8; Get V2; F64x2Lt; Set V8
-	Get V0; Get V2; F64x2Lt; Set V0
-	Get V7; Get V2; F64x2Lt; Set V7
-	Get V3; Get V8; I16x8NarrowI32x4S; Set V8
-	Get V0; Get V7; I16x8NarrowI32x4S; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R3
+	Get V3; Get V5; F64x2Lt; Set V3
+	Get V2; Get V5; F64x2Lt; Set V2
+	Get V0; Get V5; F64x2Lt; Set V0
+	Get V8; Get V5; F64x2Lt; Set V8
+	Get V3; Get V2; I16x8NarrowI32x4S; Set V2
+	Get V0; Get V8; I16x8NarrowI32x4S; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R3
 	Get R4; Get R2; Get R3; I64Const $0; I64Ne; Select; Set R2
 	Get R1; I32WrapI64; I64Load32U $20; Set R3 // Walker.Addr
 	Get R3; Get R5; Get R2; Get R4; I64LtU; Select; Set R5
@@ -18747,36 +16123,36 @@ cull6:
 	// Drop the entries of the stack that lie beyond the best face.
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R4; Get R5; I64Sub; Set R2
-	Get R2; I32WrapI64; I32x4Splat; Set V7
-	Get V7; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V8
+	Get R2; I32WrapI64; I32x4Splat; Set V8
+	Get V8; V128Const $0x100000000, $0x300000002; I32x4GtS; Set V2
 	Get R3; I32WrapI64; V128Load $656; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
-	Get V8; Get V3; V128Andnot; Set V8
-	Get V7; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V7
+	Get V2; Get V3; V128Andnot; Set V2
+	Get V8; V128Const $0x500000004, $0x700000006; I32x4GtS; Set V8
 	Get R3; I32WrapI64; V128Load $672; Get R1; I32WrapI64; F32Load $52; F32x4Splat; I32x4GtS; Set V3 // Walker.Keys[i], Walker.Best
-	Get V7; Get V3; V128Andnot; Set V7
-	Get V8; Get V7; I16x8NarrowI32x4S; Set V7
-	Get SP; Get V7; V128Store $0, $0     // pin
-	V128Const $0x0, $0x0; Set V8
-	Get V7; Get V8; I8x16NarrowI16x8S; Set V7
-	Get V7; I8x16Bitmask; I64ExtendI32U; Set R2
+	Get V8; Get V3; V128Andnot; Set V8
+	Get V2; Get V8; I16x8NarrowI32x4S; Set V8
+	Get SP; Get V8; V128Store $0, $0     // pin
+	V128Const $0x0, $0x0; Set V2
+	Get V8; Get V2; I8x16NarrowI16x8S; Set V8
+	Get V8; I8x16Bitmask; I64ExtendI32U; Set R2
 	I64Const $·partition8Table(SB); Get R2; I64Const $5; I64Shl; I64Add; Set R6
-	Get R6; I32WrapI64; V128Load $0; Set V7 // partition8[i]
-	Get R6; I32WrapI64; V128Load $16; Set V8 // partition8[i]
+	Get R6; I32WrapI64; V128Load $0; Set V8 // partition8[i]
+	Get R6; I32WrapI64; V128Load $16; Set V2 // partition8[i]
 	Get R3; I32WrapI64; V128Load $656; Set V3 // Walker.Keys[i]
 	Get R3; I32WrapI64; V128Load $672; Set V0 // Walker.Keys[i]
-	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
-	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
+	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V5
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V3
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V2; V128Store $0, $656 // Walker.Keys[i]
+	Get R3; I32WrapI64; Get V5; V128Store $0, $656 // Walker.Keys[i]
 	Get R3; I32WrapI64; Get V3; V128Store $0, $672 // Walker.Keys[i]
 	Get R1; Get R5; I64Const $2; I64Shl; I64Add; Set R3
 	Get R3; I32WrapI64; V128Load $304; Set V3 // Walker.Refs[i]
 	Get R3; I32WrapI64; V128Load $320; Set V0 // Walker.Refs[i]
-	Get V3; Get V7; I8x16Swizzle; Get V0; Get V7; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V7
 	Get V3; Get V8; I8x16Swizzle; Get V0; Get V8; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V8
+	Get V3; Get V2; I8x16Swizzle; Get V0; Get V2; V128Const $0x1010101010101010, $0x1010101010101010; V128Xor; I8x16Swizzle; V128Or; Set V2
 	Get R1; Get R7; I64Const $2; I64Shl; I64Add; Set R3
-	Get R3; I32WrapI64; Get V7; V128Store $0, $304 // Walker.Refs[i]
-	Get R3; I32WrapI64; Get V8; V128Store $0, $320 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V8; V128Store $0, $304 // Walker.Refs[i]
+	Get R3; I32WrapI64; Get V2; V128Store $0, $320 // Walker.Refs[i]
 	Get R2; I32WrapI64; I32Popcnt; I64ExtendI32U; Set R3
 	Get R7; Get R3; I64Add; Set R7
 	Get R5; I64Const $8; I64Add; Set R5

@@ -13,8 +13,8 @@ import (
 //
 // A capsule is a ball against the face drawn out backward along the axis. In the capsule's frame that ball
 // moves along Z from the origin, and meets the first of the corners, edges and sides of a prism.
-// A capsule that is not long is a ball, for which the prism is the face.
-func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T], long bool) T {
+// For an axis of no length the prism is the face, and the tests of its other parts find nothing.
+func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T]) T {
 	epsilon := abi.Epsilon[T]()
 	a, axis, way := geom.Of[T](&c.A), geom.Of[T](&c.Axis), geom.Of[T](&c.Z)
 
@@ -26,10 +26,7 @@ func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T
 		height, rise = -height, -rise
 	}
 	speed := geom.Abs(approach)
-	low, high := height, height
-	if long {
-		low, high = height+query.Min(rise, 0), height+query.Max(rise, 0)
-	}
+	low, high := height+query.Min(rise, 0), height+query.Max(rise, 0)
 	lift := T(c.Radius * size)
 	rest := T(lift * (1 - abi.RestNoise*epsilon))
 	if high < -rest || speed == 0 && size > 0 && rest <= low {
@@ -48,14 +45,12 @@ func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T
 	back := geom.Vec[T]{X: c.AxisX, Z: c.AxisZ}
 	for i := range len(c.A) {
 		b.corner(corners[i])
-		if long {
-			b.corner(corners[i].Sub(back))
-			b.axisEdge(corners[i], c.AlongX, c.AlongZ, c.Length)
-		}
+		b.corner(corners[i].Sub(back))
+		b.axisEdge(corners[i], c.AlongX, c.AlongZ, c.Length)
 	}
 
 	landing := way.Scale(toPlane)
-	if long && rise < 0 {
+	if rise < 0 {
 		landing = landing.Add(axis)
 	}
 	margin := T(reach*(abi.EdgeNoise*epsilon)) * size
@@ -65,11 +60,9 @@ func cast[T broadside.Float, V broadside.Vec[T]](c *abi.Capsule[T, V], f *face[T
 		e := corners[next[i]].Sub(p)
 		length := b.edge(p, e)
 		lands = lands && inward(f, i, a, landing) > margin*length
-		if long {
-			b.edge(p.Sub(back), e)
-			if f.edges == 3 {
-				b.side(p, e, back, c.AlongX, c.AlongZ)
-			}
+		b.edge(p.Sub(back), e)
+		if f.edges == 3 {
+			b.side(p, e, back, c.AlongX, c.AlongZ)
 		}
 	}
 	if lands {

@@ -137,9 +137,9 @@ func measure[T broadside.Float, V broadside.Vec[T]](search abi.Search, w *abi.Wa
 		return query.Max(point(w, &f), least)
 	case abi.EachOverlap:
 		return overlap(c, &f, lane)
-	case abi.FirstBall, abi.FirstCapsule:
+	case abi.FirstCapsule:
 		// A touch at the start, or before it, stops only a capsule that goes deeper.
-		if t := query.Max(cast(c, &f, search == abi.FirstCapsule), least); t > 0 {
+		if t := query.Max(cast(c, &f), least); t > 0 {
 			return t
 		}
 	}
