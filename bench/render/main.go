@@ -19,7 +19,7 @@ var pages = []string{"README.md", "docs/performance.md", "docs/choosing.md", "do
 
 // tables has the maker of each table, by its name in the pages.
 var tables = map[string]func(*results) string{
-	"machines": machinesTable, "matrix": matrixTable,
+	"machines": machinesTable, "hardware": hardwareLine, "matrix": matrixTable,
 	"peers": peersTable, "losses": lossesTable, "meshes": meshesTable, "engine": engineTable, "games": gamesTable,
 	"frames": framesTable, "edits": editsTable, "step": stepTable, "traces": tracesTable, "neighbors": neighborsTable,
 	"indexes": indexesTable, "index-frames": indexFramesTable,

@@ -70,6 +70,24 @@ func TestEachFileIsAColumn(t *testing.T) {
 	assert.Subset(t, widths, []int{longestBar, longestBar / 5})
 }
 
+func TestEachStudyShowsItsCPU(t *testing.T) {
+	r, err := readResults(fstest.MapFS{
+		folder + "/a.txt":              stored("A", "neon"),
+		folder + "/b.txt":              stored("B", "neon"),
+		folder + "/studies/games.txt":  stored("A", "neon"),
+		folder + "/studies/meshes.txt": stored("<C>", "neon"),
+		folder + "/studies/peers.txt":  stored("A", "neon"),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"| A | arm64 | 1.24 | neon | games, peers |",
+		"| B | arm64 | 1.24 | neon |  |",
+		"| &lt;C&gt; | arm64 | 1.24 |  | meshes |",
+		"",
+	}, strings.Split(machinesTable(r), "\n")[2:])
+	assert.Equal(t, "Timed on one core: &lt;C&gt; and A.\n", hardwareLine(r))
+}
+
 func TestALeadIsOverTheFastestPeer(t *testing.T) {
 	const ray = "BenchmarkPeers/op=ray/scene=small/dims=2D/by="
 	r, err := readResults(fstest.MapFS{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -107,30 +106,4 @@ func matrixChart(r *results) string {
 		})
 	}
 	return c.svg()
-}
-
-// machinesTable says where each file was recorded.
-func machinesTable(r *results) string {
-	var machines []string
-	holds := map[string][]string{}
-	note := func(f *file, what string) {
-		machine := plain(f.config["cpu"]) + " | " + plain(f.config["goarch"]) + " | " + plain(strings.TrimPrefix(f.config["go"], "go"))
-		if holds[machine] == nil {
-			machines = append(machines, machine)
-		}
-		if !slices.Contains(holds[machine], what) {
-			holds[machine] = append(holds[machine], what)
-		}
-	}
-	for _, f := range r.matrices {
-		note(f, plain(f.config["backend"]))
-	}
-	for _, path := range slices.Sorted(maps.Keys(r.studies)) {
-		note(r.studies[path], plain(r.studies[path].config["backend"]))
-	}
-	t := newTable(4, "CPU", "Architecture", "Go", "Back ends")
-	for _, machine := range machines {
-		t.row(machine, strings.Join(holds[machine], ", "))
-	}
-	return t.String()
 }
