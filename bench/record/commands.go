@@ -23,10 +23,11 @@ var studies = map[string][][]string{
 	"meshes": {peers("-meshes", "-full", "-scene", "$"+dataVariable, "-outlines", "$"+dataVariable+"/countries.json")},
 	"engine": {{"run", "-C", "bench/peers", "./engine", "-benchstat", "-rounds", "3"}},
 	"traces": {frames("-rounds", "10", "-traces", "$"+dataVariable+"/traces", "-filter", "(trace|follow)-.* Broadphase")},
-	"games": {{
-		"test", "./bench", "-run", "^$", "-cpu", "1", "-count", "5", "-benchtime", "80ms",
+	// The whole command repeats, so that rivals take turns. With -count, each would run all its rounds at once.
+	"games": slices.Repeat([][]string{{
+		"test", "./bench", "-run", "^$", "-cpu", "1", "-benchtime", "80ms",
 		"-bench", "GameFrame|ScalarGame|ScalarScans|LonePairs/./uniform",
-	}},
+	}}, 10),
 	"frames": {
 		frames("-steps", "150", "-filter", "calm|particles|respawn|few|tiles 100k BVH|Broadphase"),
 		frames("-items", "200000", "-filter", "inserts|updates|removes"),
